@@ -1,0 +1,33 @@
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+export const LOG_FORMATS = ['logfmt', 'json'] as const;
+
+export type LogLevel = (typeof LOG_LEVELS)[number];
+export type LogFormat = (typeof LOG_FORMATS)[number];
+export type LogFields = Readonly<Record<string, string | number | boolean | undefined>>;
+export type Logger = Readonly<Record<LogLevel, (message: string, fields?: LogFields) => void>>;
+
+/** JSON, with the controls that JSON leaves alone and a terminal obeys escaped too. */
+function quote(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function logfmt(record: LogFields): string {
+  return Object.entries(record)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${key}=${/^[\w.:/@+-]+$/.test(String(value)) ? value : quote(String(value))}`)
+    .join(' ');
+}
+
+export function createLogger(lowest: LogLevel, format: LogFormat, write: (line: string) => void): Logger {
+  const at =
+    (level: LogLevel) =>
+    (msg: string, fields?: LogFields): void => {
+      if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(lowest)) return;
+      const record = { time: new Date().toISOString(), level, msg, ...fields };
+      write(`${format === 'json' ? quote(record) : logfmt(record)}\n`);
+    };
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}

@@ -1,0 +1,27 @@
+import type { KubeletSettings } from '../config/settings.ts';
+import type { SignalState } from '../margins.ts';
+import type { DiskLayout } from '../signals.ts';
+
+export interface ContainerMemory {
+  /** The cgroup's path. A restarted container has a new one. */
+  readonly id: string;
+  /** "" until the pod's name is known. */
+  readonly namespace: string;
+  readonly pod: string;
+  readonly workingSetBytes: number;
+  /** The lower of the container's own limit and its pod's. Undefined when it has neither. */
+  readonly limitBytes: number | undefined;
+}
+
+/** What the history is given each second. */
+export interface NodeSample {
+  /** Seconds on a monotonic clock. */
+  readonly at: number;
+  readonly signals: readonly SignalState[];
+  readonly settings: KubeletSettings | undefined;
+  readonly layout: DiskLayout | undefined;
+  /** What the runtime says its images take, as of the kubelet's last summary. */
+  readonly imageBytes: number | undefined;
+  /** Costs a read for each container, so it is present only when the history asked for it. */
+  readonly containers: readonly ContainerMemory[] | undefined;
+}

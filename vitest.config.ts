@@ -1,0 +1,41 @@
+import { defineConfig } from 'vitest/config';
+
+const minutes = 60_000;
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        // Needs only Node.js.
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/servers/**', 'test/e2e/**'],
+          testTimeout: minutes,
+          hookTimeout: minutes,
+          expect: { poll: { timeout: 30_000 } },
+        },
+      },
+      {
+        // Needs Prometheus, Alertmanager, their tools, Helm, kustomize and Chromium on PATH.
+        test: {
+          name: 'servers',
+          include: ['test/servers/**/*.test.ts'],
+          testTimeout: 4 * minutes,
+          hookTimeout: 2 * minutes,
+          expect: { poll: { timeout: minutes, interval: 250 } },
+        },
+      },
+      {
+        // Needs a disposable cluster in KUBECONFIG.
+        test: {
+          name: 'e2e',
+          include: ['test/e2e/**/*.test.ts'],
+          fileParallelism: false,
+          testTimeout: 8 * minutes,
+          hookTimeout: 8 * minutes,
+        },
+      },
+    ],
+  },
+});
