@@ -1,0 +1,133 @@
+import type * as Yaml from 'yaml';
+import { messageOf } from '../errors.ts';
+import { readTextFile } from './text-file.ts';
+
+const MAX_DEPTH = 64;
+const MAX_TOKENS = 100_000;
+/** Counted with every alias expanded. */
+const MAX_VALUES = 100_000;
+
+export interface YamlDocument {
+  /** Plain data; null for an empty document. */
+  readonly value: unknown;
+  /** The dotted paths of keys that a mapping has more than once. The last one is in `value`. */
+  readonly duplicateKeys: readonly string[];
+  /** Whether a further document, which was not read, has content. */
+  readonly hasMoreDocuments: boolean;
+}
+
+/** A plain scalar as go-yaml v2 types it, which Kubernetes and Prometheus read their files with. */
+function plainScalar(text: string): unknown {
+  if (/^(|~|null|Null|NULL)$/.test(text)) return null;
+  if (/^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/.test(text)) return true;
+  if (/^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/.test(text)) return false;
+  if (/^\.(nan|NaN|NAN)$/.test(text)) return Number.NaN;
+  const sign = text.startsWith('-') ? -1 : 1;
+  if (/^[+-]?\.(inf|Inf|INF)$/.test(text)) return sign * Number.POSITIVE_INFINITY;
+  if (!/^[-+.\d]/.test(text)) return text;
+  const digits = text.replaceAll('_', '').replace(/^[+-]/, '');
+  if (/^0[0-7]+$/.test(digits)) return sign * Number.parseInt(digits, 8);
+  const numeric = /^(0x[\da-f]+|0o[0-7]+|0b[01]+|(\.\d+|\d+(\.\d*)?)(e[+-]?\d+)?)$/i.test(digits);
+  return numeric && Number.isFinite(Number(digits)) ? sign * Number(digits) : text;
+}
+
+function scalar({ source = '', tag, type }: Yaml.Scalar): unknown {
+  const typed = tag === undefined ? type === 'PLAIN' : /^tag:yaml.org,2002:(null|bool|int|float)$/.test(tag);
+  return typed ? plainScalar(source) : source;
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Aliases share their anchor's value, so a bomb is refused by its size without being built. */
+function toData(yaml: typeof Yaml, root: unknown, duplicateKeys: string[]): unknown {
+  const anchors = new Map<string, { value: unknown; size: number }>();
+  let values = 0;
+
+  function mapping({ items }: Yaml.YAMLMap, path: string): Record<string, unknown> {
+    const entries = new Map<string, unknown>();
+    const written = new Set<string>();
+    for (const item of items) {
+      const key = convert(item.key, path);
+      if (typeof key === 'object') throw new Error('a key is empty, a list or a mapping; quote it');
+      const name = yaml.isScalar(item.key) ? (item.key.source ?? '') : `${key as string}`;
+      const value = convert(item.value, `${path}${name}.`);
+      if (name === '<<') {
+        // As in go-yaml v2, merged keys replace those written before them.
+        for (const merged of [value].flat().reverse()) {
+          if (!isMapping(merged)) throw new Error(`${path}<< must be a mapping or a list of mappings`);
+          for (const entry of Object.entries(merged)) entries.set(...entry);
+        }
+        continue;
+      }
+      if (written.has(name)) duplicateKeys.push(path + name);
+      written.add(name);
+      entries.set(name, value);
+    }
+    return Object.fromEntries(entries);
+  }
+
+  function convert(node: unknown, path: string): unknown {
+    const start = values++;
+    let value: unknown = null;
+    if (yaml.isAlias(node)) {
+      const anchor = anchors.get(node.source);
+      if (!anchor) throw new Error(`the alias *${node.source} has no anchor before it`);
+      values += anchor.size;
+      value = anchor.value;
+    } else if (yaml.isMap(node)) value = mapping(node, path);
+    else if (yaml.isSeq(node)) value = node.items.map((item) => convert(item, path));
+    else if (yaml.isScalar(node)) value = scalar(node);
+    if (values > MAX_VALUES) throw new Error(`its aliases expand to more than ${MAX_VALUES} values`);
+    if (yaml.isNode(node) && !yaml.isAlias(node) && node.anchor) {
+      anchors.set(node.anchor, { value, size: values - start });
+    }
+    return value;
+  }
+
+  return convert(root, '');
+}
+
+/** Drives the parser a token at a time, so that a limit stops it before the memory is spent. */
+function* limitedTokens(yaml: typeof Yaml, text: string): Generator<Yaml.CST.Token> {
+  const parser = new yaml.Parser();
+  let count = 0;
+  for (const lexeme of new yaml.Lexer().lex(text)) {
+    if (++count > MAX_TOKENS) throw new Error(`it has more than ${MAX_TOKENS} tokens`);
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
+  }
+  yield* parser.end();
+}
+
+/** The first document of a YAML or JSON text. Errors give a line and never quote it, since it may hold a secret. */
+export async function parseYaml(text: string): Promise<YamlDocument> {
+  const yaml = await import('yaml');
+  const composer = new yaml.Composer({ schema: 'failsafe', uniqueKeys: false });
+  const [first, ...others] = composer.compose(limitedTokens(yaml, text), true, text.length);
+  const [fault] = first?.errors ?? [];
+  if (fault) {
+    const line = text.slice(0, fault.pos[0]).split('\n').length;
+    throw new Error(`line ${line} is not valid YAML: ${fault.message.replace(/: .*/s, '')}`);
+  }
+  const duplicateKeys: string[] = [];
+  return {
+    value: toData(yaml, first?.contents, duplicateKeys),
+    duplicateKeys,
+    hasMoreDocuments: others.some(({ contents }) => yaml.isCollection(contents)),
+  };
+}
+
+/** One of our own settings files, in YAML or JSON; null if it is empty. Nothing in it is dropped unseen. */
+export async function readYamlFile(path: string): Promise<unknown> {
+  const text = readTextFile(path);
+  try {
+    const { value, duplicateKeys, hasMoreDocuments } = await parseYaml(text);
+    if (duplicateKeys.length > 0) throw new Error(`${duplicateKeys[0]} is given twice; keep one`);
+    if (hasMoreDocuments) throw new Error('it holds several documents; join them into one');
+    return value;
+  } catch (error) {
+    throw new Error(`${path}: ${messageOf(error)}`, { cause: error });
+  }
+}
