@@ -1,6 +1,6 @@
 import type { KubeletSettings } from '../config/settings.ts';
 import type { SignalState } from '../margins.ts';
-import type { DiskLayout } from '../signals.ts';
+import type { DiskLayout, Signal } from '../signals.ts';
 
 export interface ContainerMemory {
   /** The cgroup's path. A restarted container has a new one. */
@@ -11,6 +11,8 @@ export interface ContainerMemory {
   readonly workingSetBytes: number;
   /** The lower of the container's own limit and its pod's. Undefined when it has neither. */
   readonly limitBytes: number | undefined;
+  /** The container's memory request, where its pod's spec is known. */
+  readonly requestBytes?: number | undefined;
 }
 
 /** What the history is given each second. */
@@ -20,7 +22,9 @@ export interface NodeSample {
   readonly signals: readonly SignalState[];
   readonly settings: KubeletSettings | undefined;
   readonly layout: DiskLayout | undefined;
-  /** What the runtime says its images take, as of the kubelet's last summary. */
+  /** The active page cache that each of the kubelet's memory signals counts as used. */
+  readonly activeFileBytes?: Readonly<Partial<Record<Signal, number | undefined>>>;
+  /** What images take, without containers' writable layers, as of the kubelet's last summary. */
   readonly imageBytes: number | undefined;
   /** Costs a read for each container, so it is present only when the history asked for it. */
   readonly containers: readonly ContainerMemory[] | undefined;

@@ -1,0 +1,112 @@
+/** A steady fall that is still going on. */
+export interface Fall {
+  /** Units lost each second. */
+  readonly rate: number;
+  /** When it was first seen. */
+  readonly since: number;
+  /** How many samples each of its points averages. */
+  readonly width: number;
+  /** How much of it the growth of the companion series explains, from 0 up. */
+  readonly companionShare: number;
+}
+
+interface Point {
+  readonly at: number;
+  readonly value: number;
+  readonly companion: number;
+}
+
+interface Scale {
+  readonly width: number;
+  readonly points: Point[];
+  /** The first of the two points that make the next one of the scale above. */
+  unpaired: Point | undefined;
+  fall: Fall | undefined;
+}
+
+/** Points of 1, 2, 4 … 2,048 samples: at a sample a second, windows from 8 seconds to four and a half hours. */
+const SCALES = 12;
+const POINTS = 8;
+/** A stretch counts as falling when it falls at this share of the median rate. */
+const STEADY = 0.25;
+/** A fall has stopped when the latest level is above its line by what it loses in this many points. */
+const STOPPED = 1;
+/** Past a gap this long, what came before says nothing of what follows. */
+const MAX_GAP_SECONDS = 120;
+
+const slopes = new Float64Array(POINTS - 1);
+
+/**
+ * A step moves at most two of the slopes between averaged points, and leaves their median alone. A fall needs all the
+ * slopes but one, the latest among them, to agree with that median.
+ */
+function fallOf({ points, width, fall }: Scale): Fall | undefined {
+  const first = points[0];
+  if (!first || points.length < POINTS) return undefined;
+  let last = first;
+  for (let index = 1; index < POINTS; index++) {
+    const point = points[index] ?? last;
+    slopes[index - 1] = (last.value - point.value) / (point.at - last.at);
+    last = point;
+  }
+  const latest = slopes[POINTS - 2] ?? 0;
+  if (!(latest > 0)) return undefined;
+  slopes.sort();
+  const rate = slopes[(POINTS - 2) / 2] ?? 0;
+  if (!(rate > 0) || Math.min(latest, slopes[1] ?? 0) < STEADY * rate) return undefined;
+  const companionShare = (last.companion - first.companion) / (rate * (last.at - first.at));
+  return { rate, width, since: fall?.since ?? first.at, companionShare: Math.max(companionShare || 0, 0) };
+}
+
+/** Looks for steady falls in one series at many time scales, in fixed memory and constant time a sample. */
+export class Trend {
+  #scales: Scale[] = [];
+  #falls: readonly Fall[] = [];
+
+  /** Whether there are samples enough for a fall to show. */
+  get ready(): boolean {
+    return this.#scales[0]?.points.length === POINTS;
+  }
+
+  /** The longest scale first. */
+  get falls(): readonly Fall[] {
+    return this.#falls;
+  }
+
+  /** `companion` is a series whose growth may explain a fall, or NaN. */
+  add(at: number, value: number, companion: number): void {
+    const previous = this.#scales[0]?.points.at(-1);
+    if (previous && at <= previous.at) return;
+    if (previous && at - previous.at > MAX_GAP_SECONDS) this.#scales = [];
+    let point: Point = { at, value, companion };
+    for (let level = 0; level < SCALES; level++) {
+      const scale = (this.#scales[level] ??= { width: 2 ** level, points: [], unpaired: undefined, fall: undefined });
+      if (scale.points.push(point) > POINTS) scale.points.shift();
+      scale.fall = fallOf(scale);
+      const other = scale.unpaired;
+      scale.unpaired = other ? undefined : point;
+      if (!other) break;
+      point = {
+        at: (other.at + point.at) / 2,
+        value: (other.value + point.value) / 2,
+        companion: (other.companion + point.companion) / 2,
+      };
+    }
+    this.#falls = this.#liveFalls();
+  }
+
+  /** A long scale learns late that a fall has ended, so each is held against the latest point of a shorter one. */
+  #liveFalls(): Fall[] {
+    const falls: Fall[] = [];
+    for (let level = this.#scales.length - 1; level >= 0; level--) {
+      const scale = this.#scales[level];
+      if (!scale?.fall) continue;
+      const last = scale.points.at(-1);
+      const recent = this.#scales[Math.max(level - 3, 0)]?.points.at(-1);
+      if (!last || !recent) continue;
+      const aboveLine = recent.value - last.value + scale.fall.rate * (recent.at - last.at);
+      if (aboveLine <= STOPPED * scale.fall.rate * scale.width) falls.push(scale.fall);
+    }
+    return falls;
+  }
+}
