@@ -22,7 +22,7 @@ const ACCELERATION = 1.5;
 /** Younger falls are what any program does as it starts. */
 const MIN_FIRM_SECONDS = 20;
 /** Up to this age a fall may be pods warming up. */
-const WARM_UP_SECONDS = 300;
+const WARM_UP_SECONDS = 600;
 /** A container is let grow to its request in peace only if this long would be left to page, should it go on. */
 const LEAD_SECONDS = 45;
 

@@ -1,0 +1,35 @@
+import { humanAmount, humanDuration, printable } from '../humanize.ts';
+import type { Labels } from '../metrics/family.ts';
+import type { Format } from './alert.ts';
+
+interface Rendering {
+  /** A Go template, with a sample as its dot. */
+  readonly template: string;
+  readonly text: (value: number, labels: Labels) => string;
+}
+
+const BYTES = '{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}';
+
+/** Each way to show a series, for Prometheus and for direct alerts. The two give the same words. */
+export const FORMATS: Readonly<Record<Format, Rendering>> = {
+  amount: {
+    template: `{{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}${BYTES}{{ end }}`,
+    text: (value, { unit }) => (unit === 'integer' ? value.toFixed(0) : humanAmount(value, 'byte')),
+  },
+  duration: {
+    template: '{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}',
+    text: humanDuration,
+  },
+  percent: {
+    template: '{{ .Value | humanizePercentage }}',
+    text: (value) => `${Number((value * 100).toPrecision(4))}%`,
+  },
+  pod: {
+    template: '{{ .Labels.namespace }}/{{ .Labels.pod }}',
+    text: (_, { namespace, pod }) => printable(`${namespace}/${pod}`),
+  },
+  signal: {
+    template: '{{ .Labels.signal }}',
+    text: (_, { signal = '' }) => signal,
+  },
+};
