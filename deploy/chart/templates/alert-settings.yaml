@@ -1,0 +1,9 @@
+{{- if .Values.alertSettings }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "headroom.metadata" (list . dict) | nindent 2 }}
+data:
+  settings.yaml: |
+    {{- toYaml .Values.alertSettings | nindent 4 }}
+{{- end }}

@@ -1,0 +1,179 @@
+# No image is published. docs/install.md shows how to build one and push it to your registry.
+image:
+  repository: localhost/headroom-exporter
+  # The chart's appVersion when empty.
+  tag: ""
+  # sha256:..., which takes the place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+nameOverride: ""
+fullnameOverride: ""
+# Added to every object.
+commonLabels: {}
+
+port: 10072
+logLevel: info
+# Labels of the node's pods to export as label_*, such as [app.kubernetes.io/name, team].
+exportedPodLabels: []
+# Further flags, such as [--no-collector.pressure].
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+kubelet:
+  # Whether the kubelets honour the right nodes/configz, as they do from 1.33. `auto` goes by the control plane's
+  # version, so set false for as long as any node is older than that.
+  configz: auto
+  # A kubelet command line to believe in place of the node's own, on any version.
+  args: []
+  certificate:
+    # Mounts the folder of `path`, read-only, to verify a self-signed kubelet. Turn it off where the cluster's CA
+    # signs the kubelets' serving certificates.
+    mount: true
+    path: /var/lib/kubelet/pki/kubelet.crt
+  # Where the settings come from when /configz is out of reach. See deploy/distributions.
+  fallback:
+    # The files and folders that the kubelet's command line names. They are mounted read-only, with the host's /proc.
+    files:
+      - {path: /var/lib/kubelet/config.yaml, type: File}
+    # For nodes with no kubelet process or no readable file: the kubelet's flags. Nothing is mounted for them.
+    args: []
+
+rbac:
+  create: true
+  # Reading pod specs gives eviction order, pod margins and pod labels. Specs hold literal environment values.
+  # Grants get on nodes/pods, or list on pods where the kubelets are too old for that.
+  readPods: true
+  # Reaches /configz before 1.33. It also allows running commands in every container of the cluster.
+  nodesProxy: false
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+hostMounts:
+  # Further host paths, as {path, type}, mounted read-only: the files that kubelet.args names, for one.
+  extra: []
+  # For those and for the fallback's mounts, so that they never hold on to a volume that the host has unmounted.
+  # Set None where the host's root is not a shared mount, as on Docker Desktop.
+  propagation: HostToContainer
+
+# Only the network and process families of cadvisorCompatible need it.
+hostPID: false
+
+cadvisorCompatible:
+  # Serves container_* in place of headroom_container_*. Turn off the kubelet's cAdvisor scrape, or sums will double.
+  enabled: false
+  # What kube-prometheus's rules and dashboards select on. Plain kubernetes-mixin wants job: cadvisor.
+  targetLabels:
+    job: kubelet
+    metrics_path: /metrics/cadvisor
+
+# TLS and passwords for the exporter's own port.
+webConfig:
+  # A Secret with the key web-config.yaml and the files that it names. It is mounted at /etc/headroom/web.
+  existingSecret: ""
+  # Whether that file turns on TLS. The probes and the PodMonitor follow this.
+  tls: true
+
+# Alerts sent straight from each node.
+alertmanager:
+  # Name a headless Service to reach every peer: http://alertmanager-operated.monitoring.svc:9093
+  urls: []
+  # Give Prometheus's external labels, such as cluster: prod.
+  labels: {}
+  # A Secret with the key client.yaml (TLS and credentials) and the files that it names.
+  # It is mounted at /etc/headroom/alertmanager.
+  existingSecret: ""
+
+# The content of --alerts.config.file.
+alertSettings: {}
+
+podMonitor:
+  enabled: false
+  # kube-prometheus-stack selects on release: <its release name>.
+  labels: {}
+  interval: 15s
+  scrapeTimeout: 10s
+  # Merged into the endpoint: tlsConfig, basicAuth, metricRelabelings.
+  endpoint: {}
+  # Run after the chart's own.
+  relabelings: []
+
+prometheusRule:
+  enabled: false
+  labels: {}
+  # A rule file in place of the built-in one: the output of `headroom-exporter rules`, given with --set-file.
+  rules: ""
+
+dashboard:
+  enabled: false
+  # The release's namespace when empty.
+  namespace: ""
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}
+
+networkPolicy:
+  enabled: false
+  # Who may scrape.
+  from:
+    - namespaceSelector: {}
+      podSelector:
+        matchLabels:
+          app.kubernetes.io/name: prometheus
+  # The API server and the kubelet. DNS and alertmanagerPorts are added when alerts are sent directly.
+  egressPorts: [443, 6443, 10250]
+  alertmanagerPorts: [9093]
+
+# docs/install.md gives the measurements behind these. There is no CPU limit: a throttled sampler would miss the
+# very seconds that it is there to see.
+resources:
+  requests:
+    cpu: 10m
+    memory: 64Mi
+  limits:
+    memory: 192Mi
+
+# The kubelet never evicts a pod of this class.
+priorityClassName: system-node-critical
+# GKE admits the system-* classes outside kube-system only under a quota that names them.
+resourceQuota:
+  enabled: true
+  pods: 100000
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 47072
+  runAsGroup: 47072
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+# Liveness is patient, because a node that is short of memory answers slowly just when its exporter matters most.
+startupProbe: {periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 150}
+livenessProbe: {periodSeconds: 20, timeoutSeconds: 15, failureThreshold: 6}
+readinessProbe: {periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 3}
+
+updateStrategy:
+  type: RollingUpdate
+  rollingUpdate:
+    maxUnavailable: 10%
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations:
+  - operator: Exists
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+
+# Further objects to install. They are rendered as templates.
+extraObjects: []

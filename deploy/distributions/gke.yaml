@@ -1,0 +1,8 @@
+# GKE Standard. Autopilot admits neither the host mounts nor the priority class.
+kubelet:
+  certificate:
+    # The cluster's CA signs the serving certificate.
+    mount: false
+  fallback:
+    files:
+      - {path: /home/kubernetes/kubelet-config.yaml, type: File}

@@ -1,0 +1,261 @@
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, describe, expect, test } from 'vitest';
+import { parse, parseAllDocuments } from 'yaml';
+
+const folder = mkdtempSync(join(tmpdir(), 'chart-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const run = async (command, ...args) => (await promisify(execFile)(command, args)).stdout;
+const read = (path) => readFileSync(path, 'utf8');
+let files = 0;
+function saved(content) {
+  const path = join(folder, `${files++}.yaml`);
+  writeFileSync(path, JSON.stringify(content));
+  return path;
+}
+
+function byKind(text) {
+  const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
+  const kinds = Object.fromEntries(objects.map((object) => [object.kind, object]));
+  const pod = kinds.DaemonSet.spec.template.spec;
+  return {
+    ...kinds,
+    kinds: objects.map(({ kind }) => kind).sort((a, b) => a.localeCompare(b)),
+    pod,
+    container: pod.containers[0],
+    hostPaths: pod.volumes.flatMap(({ hostPath }) => hostPath?.path ?? []),
+    rights: kinds.ClusterRole?.rules.flatMap(({ verbs, resources }) =>
+      resources.map((name) => `${verbs.join()} ${name}`),
+    ),
+  };
+}
+
+async function render(values = {}, version = '1.34.3') {
+  const file = typeof values === 'string' ? values : saved(values);
+  return byKind(
+    await run(
+      'helm',
+      'template',
+      'headroom-exporter',
+      'deploy/chart',
+      '-n',
+      'headroom',
+      '--kube-version',
+      version,
+      '-f',
+      file,
+    ),
+  );
+}
+
+const PKI = '/var/lib/kubelet/pki';
+
+test('the chart passes helm lint, under the version of the package', async () => {
+  expect(await run('helm', 'lint', '--strict', 'deploy/chart')).toContain('0 chart(s) failed');
+  const { version } = JSON.parse(read('package.json'));
+  expect(parse(read('deploy/chart/Chart.yaml'))).toMatchObject({ version, appVersion: version });
+});
+
+describe('by default', () => {
+  test('the pod is unprivileged', async () => {
+    const { pod, container } = await render();
+    const user = Number(/^USER (\d+)/m.exec(read('Dockerfile'))[1]);
+    expect(pod.securityContext).toEqual({
+      runAsNonRoot: true,
+      runAsUser: user,
+      runAsGroup: user,
+      seccompProfile: { type: 'RuntimeDefault' },
+    });
+    expect(container.securityContext).toEqual({
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ['ALL'] },
+    });
+    expect(Object.keys(pod).filter((key) => key.startsWith('host'))).toEqual([]);
+    expect(container.volumeMounts.filter(({ readOnly }) => !readOnly)).toEqual([
+      { name: 'run', mountPath: '/run/headroom' },
+    ]);
+    expect(container.image).toMatch(/^localhost\//);
+  });
+
+  test('the pod runs on every node and is never evicted', async () => {
+    const { pod, ResourceQuota, kinds } = await render();
+    expect(pod).toMatchObject({ priorityClassName: 'system-node-critical', tolerations: [{ operator: 'Exists' }] });
+    expect(ResourceQuota.spec.scopeSelector.matchExpressions[0].values).toEqual(['system-node-critical']);
+    expect(kinds).toEqual(['ClusterRole', 'ClusterRoleBinding', 'DaemonSet', 'ResourceQuota', 'ServiceAccount']);
+  });
+});
+
+describe('access to the node', () => {
+  const base = ['get nodes', 'get nodes/stats'];
+  const narrow = [...base, 'get nodes/configz', 'get nodes/pods'];
+  const byProcess = ['/sys', PKI, '/proc', '/var/lib/kubelet/config.yaml'];
+  const args = ['--eviction-hard=memory.available<1Gi,nodefs.available<5%'];
+
+  test.each([
+    ['1.33.0', {}, narrow, ['/sys', PKI], []],
+    ['v1.33.1-eks-4f2c', { kubelet: { fallback: { args } } }, narrow, ['/sys', PKI], []],
+    [
+      '1.34.3',
+      { kubelet: { certificate: { mount: false } }, rbac: { readPods: false } },
+      narrow.slice(0, 3),
+      ['/sys'],
+      [],
+    ],
+    ['1.34.3', { kubelet: { args } }, narrow, ['/sys', PKI], args],
+    ['1.34.3', { kubelet: { configz: false } }, [...base, 'list pods'], byProcess, []],
+    ['1.32.3', {}, [...base, 'list pods'], byProcess, []],
+    ['1.32.3', { rbac: { readPods: false } }, base, byProcess, []],
+    ['1.32.3', { kubelet: { fallback: { args } } }, [...base, 'list pods'], ['/sys', PKI], args],
+    ['1.32.3', { rbac: { nodesProxy: true } }, [...base, 'get nodes/proxy'], ['/sys', PKI], []],
+  ])('on %s with %j', async (version, values, rights, hostPaths, kubeletArgs) => {
+    const rendered = await render(values, version);
+    expect(rendered).toMatchObject({ rights, hostPaths });
+    const all = rendered.container.args;
+    expect(all.includes('--') ? all.slice(all.indexOf('--') + 1) : []).toEqual(kubeletArgs);
+  });
+
+  test.each(readdirSync('deploy/distributions'))('stays narrow with %s', async (name) => {
+    const [before, after] = await Promise.all(
+      ['1.32.3', '1.34.3'].map((version) => render(`deploy/distributions/${name}`, version)),
+    );
+    expect(before.rights).toEqual([...base, 'list pods']);
+    expect(before.container.args.includes('--')).toBe(!before.hostPaths.includes('/proc'));
+    expect(after.rights).toEqual(narrow);
+    expect(after.hostPaths.filter((path) => !/(pki|certs)$/.test(path))).toEqual(['/sys']);
+    expect(after.container.args).not.toContain('--');
+  });
+
+  test("a certificate elsewhere is trusted beside the cluster's CA", async () => {
+    const { container } = await render('deploy/distributions/aks.yaml');
+    expect(container.args.filter((arg) => arg.startsWith('--kubelet.ca-file'))).toEqual([
+      '--kubelet.ca-file=/var/run/secrets/kubernetes.io/serviceaccount/ca.crt',
+      '--kubelet.ca-file=/host/etc/kubernetes/certs/kubeletserver.crt',
+    ]);
+  });
+});
+
+describe('for the Prometheus operator', () => {
+  const on = { enabled: true, labels: { release: 'stack' } };
+
+  test('the objects take extra labels, and carry the one rule file and the one dashboard', async () => {
+    const { PodMonitor, PrometheusRule, ConfigMap, DaemonSet } = await render({
+      podMonitor: on,
+      prometheusRule: on,
+      dashboard: on,
+    });
+    for (const { metadata } of [PodMonitor, PrometheusRule, ConfigMap]) expect(metadata.labels.release).toBe('stack');
+    expect(ConfigMap.metadata.labels.grafana_dashboard).toBe('1');
+    expect(PodMonitor.spec.selector).toEqual(DaemonSet.spec.selector);
+    expect(PrometheusRule.spec).toEqual(parse(read('alerts/rules.yaml')));
+    expect(ConfigMap.data['headroom.json']).toBe(read('deploy/chart/files/dashboard.json'));
+  });
+
+  test.each([
+    [false, { job: 'headroom-exporter' }],
+    [true, { job: 'kubelet', metrics_path: '/metrics/cadvisor' }],
+  ])('with cadvisorCompatible %s the targets get %j', async (enabled, expected) => {
+    const { PodMonitor, container } = await render({ podMonitor: on, cadvisorCompatible: { enabled } });
+    const [{ relabelings, honorLabels }] = PodMonitor.spec.podMetricsEndpoints;
+    const set = relabelings.flatMap((rule) =>
+      rule.targetLabel ? [[rule.targetLabel, rule.replacement ?? rule.sourceLabels[0]]] : [],
+    );
+    const nodeName = '__meta_kubernetes_pod_node_name';
+    expect(Object.fromEntries(set)).toEqual({ instance: nodeName, node: nodeName, ...expected });
+    expect(relabelings[0]).toEqual({ action: 'labeldrop', regex: 'namespace|pod|container|endpoint' });
+    expect(honorLabels).toBe(true);
+    expect(container.args.includes('--cadvisor-compatible')).toBe(enabled);
+  });
+
+  test('alert settings reach the pod, restart it, and need rules that follow them', async () => {
+    const alertSettings = { runbookUrl: 'https://example.com/runbooks' };
+    await expect(render({ alertSettings, prometheusRule: on })).rejects.toThrow(/--set-file prometheusRule.rules/);
+    const rules = 'groups: [{name: own, rules: []}]';
+    const { ConfigMap, DaemonSet, PrometheusRule } = await render({ alertSettings, prometheusRule: { ...on, rules } });
+    expect(parse(ConfigMap.data['settings.yaml'])).toEqual(alertSettings);
+    expect(DaemonSet.spec.template.metadata.annotations).toHaveProperty(['checksum/alert-settings']);
+    expect(PrometheusRule.spec).toEqual(parse(rules));
+  });
+
+  test.each([
+    ['alertname=HeadroomEvictionImminent severity=critical', 'pager'],
+    ['alertname=HeadroomMarginLow severity=warning', 'tickets'],
+    ['alertname=Watchdog', 'null'],
+  ])("the stack's values route %s to %s", async (labels, receiver) => {
+    const file = saved(parse(read('deploy/prometheus/kube-prometheus-stack.yaml')).alertmanager.config);
+    expect(await run('amtool', 'config', 'routes', 'test', `--config.file=${file}`, ...labels.split(' '))).toBe(
+      `${receiver}\n`,
+    );
+  });
+});
+
+test.each([
+  [{ tls: true }, 'HTTP'],
+  [{ existingSecret: 'web', tls: true }, 'HTTPS'],
+  [{ existingSecret: 'web', tls: false }, 'HTTP'],
+])('with webConfig %j the probes and the scrape use %s', async (webConfig, scheme) => {
+  const { container, PodMonitor } = await render({ webConfig, podMonitor: { enabled: true } });
+  for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe'])
+    expect(container[probe].httpGet.scheme).toBe(scheme);
+  expect(PodMonitor.spec.podMetricsEndpoints[0].scheme).toBe(scheme.toLowerCase());
+});
+
+test('the network policy opens DNS only for direct alerts, and admits nobody when nobody is named', async () => {
+  const ports = ({ NetworkPolicy }) => NetworkPolicy.spec.egress[0].ports.map(({ port }) => port);
+  const closed = await render({ networkPolicy: { enabled: true, from: [] } });
+  expect(closed.NetworkPolicy.spec).not.toHaveProperty('ingress');
+  expect(ports(closed)).toEqual([443, 6443, 10250]);
+  const direct = await render({
+    networkPolicy: { enabled: true },
+    alertmanager: { urls: ['http://alertmanager:9093'] },
+  });
+  expect(ports(direct)).toEqual([443, 6443, 10250, 53, 53, 9093]);
+});
+
+test('values that YAML reads as numbers stay text, and labels cannot break the selector', async () => {
+  const podLabels = { tier: 20270102, 'app.kubernetes.io/name': 'other' };
+  const { DaemonSet, container } = await render({
+    image: { repository: 'registry.example:5000/h', tag: 20270102 },
+    podLabels,
+    alertmanager: { labels: { cluster: 20270102 } },
+  });
+  expect(container.image).toBe('registry.example:5000/h:20270102');
+  expect(container.args).toContain('--alertmanager.label=cluster=20270102');
+  expect(DaemonSet.spec.template.metadata.labels).toMatchObject({
+    tier: '20270102',
+    ...DaemonSet.spec.selector.matchLabels,
+  });
+});
+
+test.each([
+  [{ podmonitor: { enabled: true } }, /podmonitor/],
+  [{ rbac: { nodesProxy: 'false' } }, /nodesProxy/],
+  [{ image: { repository: 'registry.example/h:1' } }, /repository/],
+  [{ image: { tag: 1.5 } }, /tag/],
+  [{ port: 70000 }, /port/],
+  [{ hostMounts: { extra: [{ path: '/', type: 'Directory' }] } }, /path/],
+  [{ alertmanager: { urls: ['alertmanager:9093'] } }, /urls/],
+  [{ serviceAccount: { create: false } }, /set serviceAccount.name/],
+])('%j is refused', async (values, message) => {
+  expect((await render(values).catch((error) => error)).stderr).toMatch(message);
+});
+
+test.each([
+  ['deploy/manifests', '1.34.3'],
+  ['deploy/manifests-before-1.33', '1.32.3'],
+])('kustomize makes of %s what the chart gives on %s, with the image replaced', async (base, version) => {
+  const image = { name: 'localhost/headroom-exporter', newName: 'registry.example/h', newTag: 'v1' };
+  const overlay = mkdtempSync(join(folder, 'overlay-'));
+  writeFileSync(
+    join(overlay, 'kustomization.yaml'),
+    JSON.stringify({ resources: [relative(overlay, base)], images: [image] }),
+  );
+  const plain = byKind(await run('kustomize', 'build', overlay));
+  const { pod, rights } = await render({ image: { repository: image.newName, tag: image.newTag } }, version);
+  expect({ pod: plain.pod, rights: plain.rights }).toEqual({ pod, rights });
+  expect(plain.Namespace.metadata.labels['pod-security.kubernetes.io/enforce']).toBe('privileged');
+});
