@@ -1,5 +1,5 @@
-# Routing and inhibition for headroom-exporter's alerts. Fill in the two receivers, or merge the routes and the
-# inhibit rules into your own configuration.
+# Routing and inhibition for headroom-exporter's alerts. Fill in the pager and tickets receivers, or merge the
+# routes and the inhibit rules into your own configuration.
 route:
   receiver: tickets
   group_by: [cluster, node, alertname]
@@ -11,6 +11,9 @@ route:
       group_wait: 0s
       group_interval: 30s
       repeat_interval: 4h
+    # Context only: it shows in Alertmanager and notifies nobody.
+    - receiver: context
+      matchers: ['alertname =~ "Headroom.+"', 'severity = "info"']
     # The wait lets a direct alert, or a page, arrive in time to mute a warning.
     - receiver: tickets
       matchers: ['alertname =~ "Headroom.+"']
@@ -36,3 +39,4 @@ inhibit_rules:
 receivers:
   - name: pager
   - name: tickets
+  - name: context

@@ -88,14 +88,25 @@ export const ALERTS: readonly Alert[] = [
       `${subject(say)} crossed its eviction threshold.${lowest(say)}${pod(say, 'First to be evicted')}`,
   },
   {
-    name: 'HeadroomThresholdTouched',
+    name: 'HeadroomSoftThresholdCrossed',
     ...WARNING,
     by: ['signal'],
-    when: [{ family: riskCrossedMargin, matchers: [isNot('consequence', 'eviction')] }],
+    when: [{ family: riskCrossedMargin, matchers: [is('consequence', 'grace')] }],
     waitSeconds: 0,
-    summary: 'An eviction threshold was crossed, and may clear without an eviction.',
+    summary: 'A soft eviction threshold was crossed.',
     describe: (say) =>
-      `${subject(say)} crossed a threshold, with a grace period to run or images to delete before any eviction.${lowest(say)}${pod(say, 'First to be evicted')}`,
+      `${subject(say)} crossed its soft threshold, which evicts after a grace period.${lowest(say)}${pod(say, 'First to be evicted')}`,
+  },
+  {
+    name: 'HeadroomImagesCrossedThreshold',
+    ...WARNING,
+    severity: 'info',
+    by: ['signal'],
+    when: [{ family: riskCrossedMargin, matchers: [is('consequence', 'image_gc')] }],
+    waitSeconds: 0,
+    summary: 'A disk crossed its threshold, and deleting unused images may clear it.',
+    describe: (say) =>
+      `${subject(say)} crossed its threshold, and the kubelet will delete unused images before it evicts.${lowest(say)}${pod(say, 'First to be evicted')}`,
   },
   {
     name: 'HeadroomMarginShrinking',

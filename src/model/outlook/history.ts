@@ -6,16 +6,15 @@ import type { Outlook } from './outlook.ts';
 import { TRACE_STEP_SECONDS } from './recent.ts';
 import { risksOf } from './risks.ts';
 import type { NodeSample } from './sample.ts';
-import { type Assessment, SignalHistory } from './signal-history.ts';
+import { type Assessment, levelOf, SignalHistory } from './signal-history.ts';
 
-/** Containers are read once a fall in memory would use up a margin within this many times its age. */
-const WATCH_REACH = 20;
-/** And then about this many times in its age. */
+/** Containers are read this seldom, to have something to hold a slow leak against, */
+const IDLE_READ_SECONDS = 120;
+/** until a fall in memory would use up a margin within this many times its age. */
+const WATCH_REACH = 12;
+/** Then they are read about this many times in its age. */
 const READS = 8;
 const MIN_READ_SECONDS = 2;
-const MAX_READ_SECONDS = 120;
-/** What was learnt of containers is dropped this long after the last read. */
-const FORGET_SECONDS = 600;
 
 function conditionsOf(assessments: readonly Assessment[], { settings }: NodeSample): Outlook['conditions'] {
   if (!settings) return [];
@@ -30,34 +29,28 @@ function conditionsOf(assessments: readonly Assessment[], { settings }: NodeSamp
 /** The memory of the one-second samples. Its size depends on the number of signals and containers, not on time. */
 export class History {
   readonly #signals = new Map<Signal, SignalHistory>();
-  #growth = new Growth();
-  /** The most pressing fall in memory, if any is worth reading containers for. */
-  #watched: { readonly age: number; readonly interval: number } | undefined;
+  readonly #growth = new Growth();
+  #readInterval = IDLE_READ_SECONDS;
 
   /** Whether the sample for this moment should carry the memory of each container. */
   wantsContainers(at: number): boolean {
-    return this.#watched !== undefined && at - this.#growth.sampledAt >= this.#watched.interval;
+    return at - this.#growth.sampledAt >= this.#readInterval;
   }
 
   record(sample: NodeSample): void {
     const { at, signals, containers } = sample;
     if (containers) {
-      const memory = signals.filter(({ signal }) => isMemory(signal));
-      this.#growth.record(at, containers, memory, this.#watched?.age ?? READS * MIN_READ_SECONDS);
-    } else if (Number.isFinite(this.#growth.sampledAt) && at - this.#growth.sampledAt > FORGET_SECONDS) {
-      this.#growth = new Growth();
+      const levels = Object.fromEntries(signals.map((state) => [state.signal, levelOf(state, sample)]));
+      this.#growth.record(at, containers, levels);
     }
-    this.#watched = undefined;
+    this.#readInterval = IDLE_READ_SECONDS;
     for (const state of signals) {
       const history = this.#historyOf(state.signal);
       history.record(state, sample);
       if (!isMemory(state.signal)) continue;
-      for (const { rate, since } of history.falls) {
-        const age = at - since;
-        const seconds = Math.min(...state.margins.map(({ margin }) => margin)) / rate;
-        if (seconds > WATCH_REACH * age) continue;
-        const interval = Math.min(Math.max(age / READS, MIN_READ_SECONDS), MAX_READ_SECONDS);
-        if (interval < (this.#watched?.interval ?? Infinity)) this.#watched = { age, interval };
+      for (const { rate, age } of history.falls) {
+        if (!state.margins.some(({ margin }) => margin / rate <= WATCH_REACH * age)) continue;
+        this.#readInterval = Math.min(this.#readInterval, Math.max(age / READS, MIN_READ_SECONDS));
       }
     }
   }
@@ -69,7 +62,7 @@ export class History {
       signals: assessments.map(({ outlook }) => outlook),
       historyStepSeconds: TRACE_STEP_SECONDS,
       conditions: conditionsOf(assessments, now),
-      risks: risksOf(assessments, now.layout, rankings, this.#growth),
+      risks: risksOf(assessments, now, rankings, this.#growth),
     };
   }
 

@@ -17,6 +17,8 @@ const IMAGE_SHARE = 1 / 3;
 const MIN_IMAGES_SHARE = 0.05;
 /** A smaller fall, as a share of the disk, is lost in GC's cycle. */
 const MIN_FALL_SHARE = 0.005;
+/** Until GC has been seen to work, it is counted on only where this long would be left to page if it failed. */
+const PAGE_SECONDS = 900;
 /** Up to this scale, pulls are steps. */
 const CONTINUOUS_WIDTH = 32;
 
@@ -34,7 +36,7 @@ export function isPulls(fall: Fall): boolean {
 
 /** Whether it is too early or too little to tell. */
 export function mayBePulls(fall: Fall, { capacity }: SignalState, now: NodeSample): boolean {
-  const age = now.at - fall.since;
+  const { age } = fall;
   const lost = fall.rate * age;
   if (lost > Math.min(now.imageBytes ?? Infinity, PULL_SHARE * capacity)) return false;
   if (age < SUMMARY_LAG_SECONDS || lost < MIN_FALL_SHARE * capacity) return true;
@@ -44,8 +46,14 @@ export function mayBePulls(fall: Fall, { capacity }: SignalState, now: NodeSampl
 /** Follows image GC on one disk, to tell what it can be counted on to free. */
 export class ImageGc {
   #dueSince: number | undefined;
+  #leastImages = Infinity;
+  #mostImages = 0;
+  #seenToWork = false;
 
-  record({ available, capacity }: SignalState, { at, settings }: NodeSample): void {
+  record({ available, capacity }: SignalState, { at, settings, imageBytes }: NodeSample): void {
+    this.#leastImages = Math.min(this.#leastImages, imageBytes ?? Infinity);
+    this.#mostImages = Math.max(this.#mostImages, imageBytes ?? 0);
+    this.#seenToWork ||= this.#mostImages - (imageBytes ?? Infinity) > capacity / 100;
     // The kubelet's own rounding: by default GC is due below 16% free.
     const usedPercent = 100 - Math.floor((available * 100) / capacity);
     if (settings && usedPercent >= settings.imageGcHighPercent) this.#dueSince ??= at;
@@ -56,6 +64,15 @@ export class ImageGc {
   expectedBytes({ capacity }: SignalState, { at, settings, imageBytes }: NodeSample): number {
     if (!settings || settings.imageGcHighPercent >= 100 || at - (this.#dueSince ?? at) > GC_TURN_SECONDS) return 0;
     return imageBytes ?? MIN_IMAGES_SHARE * capacity;
+  }
+
+  /** What GC should free before a fall gets to the threshold, going by how images have come and gone. */
+  roomInTime(state: SignalState, fall: Fall, now: NodeSample): number {
+    // By default GC's mark is one per cent of the disk above the threshold.
+    const needed = GC_TURN_SECONDS + (this.#seenToWork ? 0 : PAGE_SECONDS);
+    if (fall.rate * needed > state.capacity / 100) return 0;
+    const turnover = Math.max(this.#mostImages - this.#leastImages, 0);
+    return Math.min(this.expectedBytes(state, now), turnover, MIN_IMAGES_SHARE * state.capacity);
   }
 
   /** The kubelet deletes unused images before it evicts. `highest` is the most that was available of late. */

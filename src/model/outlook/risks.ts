@@ -3,10 +3,13 @@ import { type DiskLayout, SIGNALS, type Signal } from '../signals.ts';
 import { isMemory } from './forecast.ts';
 import type { Growth } from './growth.ts';
 import type { Risk } from './outlook.ts';
+import type { NodeSample } from './sample.ts';
 import { type Assessment, CONSEQUENCES } from './signal-history.ts';
 
 /** No pod is named for a risk with more margin than this and no fall, so that a quiet node's series do not churn. */
 const NEAR_RATIO = 0.25;
+/** Where memory is short with no steady fall, growth is taken over this long. */
+const GROWTH_SECONDS = 180;
 
 /** Signals with the same answer measure the same thing. */
 function subjectOf(signal: Signal, layout: DiskLayout | undefined): string {
@@ -17,18 +20,28 @@ function subjectOf(signal: Signal, layout: DiskLayout | undefined): string {
   return apart ? 'imagefs.inodesFree' : 'nodefs.inodesFree';
 }
 
+function secondsAt(rate: number, { state }: Assessment): number {
+  return Math.min(...state.margins.map(({ margin, gracePeriodSeconds }) => margin / rate + gracePeriodSeconds));
+}
+
 /**
- * One leak moves all three memory signals, and only the first to arrive kills. With no threshold, memory.available
- * is not among them: it is the kernel's figure that runs out.
+ * One leak moves all three memory signals, and only the first to arrive kills. They race at one rate, so that noise
+ * in their forecasts cannot change the winner. With no threshold, memory.available stays out: it is the kernel's
+ * figure that runs out.
  */
-function firstInMemory(assessments: readonly Assessment[]): Assessment | undefined {
-  const memory = assessments.filter(({ state }) => isMemory(state.signal));
-  const kernelKnown = memory.some(({ state }) => state.signal === 'kernelMemory.available');
-  const rivals = memory.filter(
-    ({ state, nearest }) => !(kernelKnown && state.signal === 'memory.available' && nearest.kind === 'exhaustion'),
+function firstInMemory(assessments: readonly Assessment[]): { signal: Signal; seconds: number } | undefined {
+  const kernelKnown = assessments.some(({ state }) => state.signal === 'kernelMemory.available');
+  const rivals = assessments.filter(
+    ({ state: { signal }, nearest, firm, falling }) =>
+      (firm || falling) &&
+      isMemory(signal) &&
+      !(kernelKnown && signal === 'memory.available' && nearest.kind === 'exhaustion'),
   );
-  if (!rivals.some(({ firm }) => firm)) return undefined;
-  return rivals.reduce((a, b) => (b.seconds < a.seconds || (b.seconds === a.seconds && b.firm) ? b : a));
+  const [soonest] = rivals.filter(({ firm }) => firm).sort((a, b) => a.seconds - b.seconds);
+  if (!soonest) return undefined;
+  const rate = soonest.fall?.rate;
+  const first = rate ? rivals.reduce((a, b) => (secondsAt(rate, b) < secondsAt(rate, a) ? b : a)) : soonest;
+  return { signal: first.state.signal, seconds: Math.min(first.seconds, soonest.seconds) };
 }
 
 function gravity({ crossing }: Assessment): number {
@@ -37,29 +50,30 @@ function gravity({ crossing }: Assessment): number {
 
 export function risksOf(
   assessments: readonly Assessment[],
-  layout: DiskLayout | undefined,
+  now: NodeSample,
   rankings: readonly Ranking[],
   growth: Growth,
 ): Risk[] {
   const subjects = new Map<string, Assessment[]>();
   for (const assessment of assessments) {
-    const subject = subjectOf(assessment.state.signal, layout);
+    const subject = subjectOf(assessment.state.signal, now.layout);
     if (!subjects.get(subject)?.push(assessment)) subjects.set(subject, [assessment]);
   }
   const firstMemory = firstInMemory(assessments);
   const risks: Risk[] = [];
   for (const [subject, members] of subjects) {
     // Chosen by the configuration alone, so that an alert keeps its labels while the disk fills.
-    const { state, nearest, relief } = members.reduce((a, b) => (b.nearest.threshold > a.nearest.threshold ? b : a));
+    const { state, nearest, relief, fall } = members.reduce((a, b) =>
+      b.nearest.threshold > a.nearest.threshold ? b : a,
+    );
     const { signal, unit } = state;
     const memory = isMemory(signal);
     const outcome = nearest.kind === 'exhaustion' ? 'exhaustion' : 'eviction';
     const { crossing } = members.reduce((a, b) => (gravity(b) < gravity(a) ? b : a));
     const ratio = (nearest.margin + relief) / state.capacity;
-    let seconds = Infinity;
-    for (const member of members) {
-      if (memory ? member === firstMemory : member.firm) seconds = Math.min(seconds, Math.round(member.seconds));
-    }
+    let seconds = signal === firstMemory?.signal ? firstMemory.seconds : Infinity;
+    for (const member of members) if (!memory && member.firm) seconds = Math.min(seconds, member.seconds);
+    seconds = Math.ceil(seconds);
     // The kubelet is evicting already, and the crossing says so.
     if (seconds === 0 && crossing?.consequence === 'eviction') seconds = Infinity;
 
@@ -68,7 +82,7 @@ export function risksOf(
       const ranked = memory ? 'memory.available' : subject;
       const first =
         memory && outcome === 'exhaustion'
-          ? growth.fastest()
+          ? growth.blame(signal, fall?.since ?? now.at - GROWTH_SECONDS).growers[0]?.container
           : rankings.find((ranking) => ranking.signal === ranked)?.pods.find(({ rank }) => rank === 1);
       if (first?.pod) pod = { namespace: first.namespace, pod: first.pod };
     }

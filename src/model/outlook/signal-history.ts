@@ -1,6 +1,6 @@
 import type { Margin, MarginKind, SignalState } from '../margins.ts';
 import { Crossings } from './crossings.ts';
-import { forecast, isMemory, reach } from './forecast.ts';
+import { type Forecast, forecast, isMemory, reach } from './forecast.ts';
 import type { Growth } from './growth.ts';
 import { holdsImages, ImageGc } from './images.ts';
 import type { Consequence, MarginOutlook, Risk, SignalOutlook } from './outlook.ts';
@@ -9,7 +9,7 @@ import type { NodeSample } from './sample.ts';
 import { type Fall, Trend } from './trend.ts';
 
 /** One signal, judged by itself. */
-export interface Assessment {
+export interface Assessment extends Forecast {
   readonly state: SignalState;
   readonly outlook: SignalOutlook;
   /** The margin to its highest threshold. */
@@ -18,7 +18,8 @@ export interface Assessment {
   readonly relief: number;
   /** Until a pod is evicted or the signal runs out. */
   readonly seconds: number;
-  readonly firm: boolean;
+  /** Whether it has been seen falling in the last minute. */
+  readonly falling: boolean;
   readonly crossing: Risk['crossing'];
   /** Time since any of its thresholds was met. */
   readonly clearFor: number;
@@ -30,6 +31,11 @@ export const CONSEQUENCES: readonly Consequence[] = ['eviction', 'grace', 'image
 /** With no threshold, this little counts as nothing: the kernel kills, and forks and writes fail, short of zero. */
 const EXHAUSTED_SHARE = 0.02;
 const EXHAUSTED_BYTES = 512 * 2 ** 20;
+
+/** Page cache comes and goes at the speed of a leak, and the kernel takes it back, so it is kept out of trends. */
+export function levelOf({ signal, available }: SignalState, { activeFileBytes }: NodeSample): number {
+  return available + (activeFileBytes?.[signal] ?? 0);
+}
 
 /** All that is remembered of one signal. */
 export class SignalHistory {
@@ -46,6 +52,8 @@ export class SignalHistory {
     exhaustion: new RecentLow(),
   };
 
+  #fellAt = -Infinity;
+
   get falls(): readonly Fall[] {
     return this.#trend.falls;
   }
@@ -53,9 +61,9 @@ export class SignalHistory {
   record(state: SignalState, sample: NodeSample): void {
     const { at } = sample;
     const images = holdsImages(state.signal, sample);
-    // Page cache comes and goes at the speed of a leak, and the kernel takes it back, so it is kept out of the trend.
-    const level = state.available + (sample.activeFileBytes?.[state.signal] ?? 0);
+    const level = levelOf(state, sample);
     this.#trend.add(at, level, images ? (sample.imageBytes ?? Number.NaN) : Number.NaN);
+    if (this.#trend.falls.length > 0) this.#fellAt = at;
     this.#trace.add(at, state.available);
     if (images) {
       this.#imageGc.record(state, sample);
@@ -72,12 +80,13 @@ export class SignalHistory {
     const { signal, unit } = state;
     const margins: MarginOutlook[] = [];
     const nearest = state.margins.reduce((a, b) => (b.threshold > a.threshold ? b : a));
-    let soonest = { seconds: Infinity, firm: false };
+    const evidence = { falls: this.#trend.falls, growth, imageGc: this.#imageGc };
+    let soonest: Forecast = { seconds: Infinity, firm: false };
     let clearFor = Infinity;
     for (const margin of state.margins) {
       const { kind, gracePeriodSeconds } = margin;
       const crossings = this.#crossingsOf(margin);
-      const ahead = forecast(state, margin, this.#trend.falls, growth, now);
+      const ahead = forecast(state, margin.margin, evidence, now);
       const metFor = kind === 'exhaustion' ? undefined : crossings.metFor(now.at, margin);
       const graceLeft = metFor === undefined ? undefined : Math.max(gracePeriodSeconds - metFor, 0);
       margins.push({
@@ -89,13 +98,13 @@ export class SignalHistory {
       });
       if (kind !== 'exhaustion') clearFor = Math.min(clearFor, crossings.clearFor(now.at, margin));
 
-      let kill = { seconds: ahead.seconds + gracePeriodSeconds, firm: ahead.firm };
+      let kill: Forecast = { seconds: ahead.seconds + gracePeriodSeconds, firm: ahead.firm, fall: ahead.fall };
       if (kind === 'exhaustion') {
         if (this.#isExhausted(state, now)) kill = { seconds: 0, firm: true };
       } else if (graceLeft !== undefined) {
         // Once the grace period is over, or with none, it is the crossing that is reported.
         const waiting = this.#consequence(state, margin, now) === 'grace';
-        kill = { seconds: graceLeft, firm: waiting && graceLeft <= reach(metFor ?? 0) };
+        kill = { seconds: graceLeft, firm: waiting && graceLeft <= Math.max(reach(metFor ?? 0), metFor ?? 0) };
       }
       if (kill.firm === soonest.firm ? kill.seconds < soonest.seconds : kill.firm) soonest = kill;
     }
@@ -106,6 +115,8 @@ export class SignalHistory {
       relief: this.#relief(state, nearest, now),
       seconds: soonest.seconds,
       firm: soonest.firm,
+      fall: soonest.fall,
+      falling: now.at - this.#fellAt < 60,
       crossing: this.#crossing(state, now),
       clearFor,
     };

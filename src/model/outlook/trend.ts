@@ -2,11 +2,14 @@
 export interface Fall {
   /** Units lost each second. */
   readonly rate: number;
-  /** When it was first seen. */
+  /** When it was first seen, and the level then. */
   readonly since: number;
+  readonly from: number;
+  /** How long its rate takes to lose what has been lost. Less than its time if it sped up, or gave some back. */
+  readonly age: number;
   /** How many samples each of its points averages. */
   readonly width: number;
-  /** How much of it the growth of the companion series explains, from 0 up. */
+  /** How much of it the growth of the companion series explains. */
   readonly companionShare: number;
 }
 
@@ -55,7 +58,10 @@ function fallOf({ points, width, fall }: Scale): Fall | undefined {
   const rate = slopes[(POINTS - 2) / 2] ?? 0;
   if (!(rate > 0) || Math.min(latest, slopes[1] ?? 0) < STEADY * rate) return undefined;
   const companionShare = (last.companion - first.companion) / (rate * (last.at - first.at));
-  return { rate, width, since: fall?.since ?? first.at, companionShare: Math.max(companionShare || 0, 0) };
+  const { since, from } = fall && fall.from > first.value ? fall : { since: first.at, from: first.value };
+  // The last point stands for the middle of its samples, and the fall has gone on since.
+  const age = Math.min((from - last.value) / rate, last.at - since) + width / 2;
+  return age > 0 ? { rate, width, since, from, age, companionShare: companionShare || 0 } : undefined;
 }
 
 /** Looks for steady falls in one series at many time scales, in fixed memory and constant time a sample. */
