@@ -80,8 +80,6 @@ export interface PodsReport {
   readonly rankings: readonly Ranking[];
   readonly margins: readonly PodMargin[];
   readonly storage: readonly PodStorage[];
-  /** The allow-listed labels of each pod, by "namespace/pod". */
-  readonly labels: Readonly<Record<string, Readonly<Record<string, string>>>>;
 }
 
 /** What runs outside pods, against what is reserved for it. */

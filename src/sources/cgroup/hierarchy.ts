@@ -1,0 +1,101 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { CgroupGroup, CgroupStats, Detail } from '../../model/cgroups.ts';
+import type { HostPaths } from '../host-paths.ts';
+import { isKernelFilesystem, type KernelFile, type KernelFiles, kernelFile } from '../kernel-files.ts';
+import { type CgroupFile, type Controller, PROCESS_LIST } from './cgroup-file.ts';
+import { V1_FILES } from './v1.ts';
+import { V2_FILES } from './v2.ts';
+
+/** A choice of files to read from a cgroup, and how much to take from each. */
+export interface Selection {
+  readonly detail: Detail;
+  readonly files: readonly CgroupFile[];
+}
+
+/** The mounted cgroup tree. Outside this folder nothing depends on its version. */
+export class Hierarchy {
+  readonly version: 'v1' | 'v2';
+  /** False for a copy in ordinary files. */
+  readonly live: boolean;
+  private readonly files: KernelFiles;
+  private readonly mounts: Readonly<Record<Controller, string>>;
+  private readonly open = new Map<string, Map<CgroupFile, KernelFile>>();
+
+  /** Undefined on a machine without cgroups. A hybrid one keeps its controllers in v1, and the kubelet reads those. */
+  static find(paths: HostPaths, files: KernelFiles): Hierarchy | undefined {
+    const root = join(paths.sysfs, 'fs/cgroup');
+    if (existsSync(join(root, 'memory'))) return new Hierarchy('v1', root, files);
+    const unified = ['cgroup.controllers', 'memory.stat'].some((name) => existsSync(join(root, name)));
+    return unified ? new Hierarchy('v2', root, files) : undefined;
+  }
+
+  private constructor(version: 'v1' | 'v2', root: string, files: KernelFiles) {
+    const mounted = files.list(root) ?? [];
+    const mount = (controller: Controller): string =>
+      version === 'v2' ? root : join(root, mounted.find((name) => name.split(',').includes(controller)) ?? controller);
+    this.version = version;
+    this.files = files;
+    this.mounts = {
+      memory: mount('memory'),
+      cpu: mount('cpu'),
+      cpuacct: mount('cpuacct'),
+      pids: mount('pids'),
+      blkio: mount('blkio'),
+    };
+    this.live = isKernelFilesystem(this.mounts.memory);
+  }
+
+  select(detail: Detail, groups: Iterable<CgroupGroup>, withProcessList = false): Selection {
+    const wanted = new Set(groups);
+    const files = (this.version === 'v1' ? V1_FILES : V2_FILES).filter(
+      (file) => file.detail <= detail && wanted.has(file.group),
+    );
+    return { detail, files: withProcessList ? [...files, PROCESS_LIST] : files };
+  }
+
+  /** The figures of a cgroup, or undefined when none of its files can be read, as when it is gone. */
+  read(id: string, { detail, files }: Selection): CgroupStats | undefined {
+    let handles = this.open.get(id);
+    if (!handles) this.open.set(id, (handles = new Map()));
+    let stats: CgroupStats | undefined;
+    for (const file of files) {
+      let handle = handles.get(file);
+      if (!handle) {
+        // v1 lists a cgroup's processes once for each open of the file.
+        const keep = this.live && file !== PROCESS_LIST;
+        handles.set(file, (handle = kernelFile(join(this.mounts[file.controller], id, file.name), keep)));
+      }
+      const text = this.files.read(handle);
+      if (text !== undefined) file.parse(text, (stats ??= {}), detail);
+    }
+    return stats;
+  }
+
+  /** Closes the files of every cgroup but these. */
+  retain(ids: ReadonlySet<string>): void {
+    for (const [id, handles] of this.open) {
+      if (ids.has(id)) continue;
+      for (const handle of handles.values()) this.files.close(handle);
+      this.open.delete(id);
+    }
+  }
+
+  folder(id: string): string {
+    return join(this.mounts.memory, id);
+  }
+
+  has(id: string): boolean {
+    return existsSync(this.folder(id));
+  }
+
+  children(id: string): string[] | undefined {
+    return this.files.list(this.folder(id), 'folders');
+  }
+
+  /** The time on the cgroup's folder, which is where cAdvisor finds when it was made. */
+  createdSeconds(id: string): number | undefined {
+    const stats = this.live ? statSync(this.folder(id), { throwIfNoEntry: false }) : undefined;
+    return stats && Math.floor(stats.mtimeMs / 1000);
+  }
+}

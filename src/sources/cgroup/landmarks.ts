@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import { DETAIL } from '../../model/cgroups.ts';
+import type { KubeletSettings } from '../../model/config/settings.ts';
+import type { Hierarchy } from './hierarchy.ts';
+import { isPodsCgroup, podsCgroupPaths, reservedCgroupPaths } from './names.ts';
+
+/** The cgroups that the kubelet's arithmetic refers to, where they exist. */
+export interface Landmarks {
+  readonly pods?: string;
+  readonly kubelet?: string;
+  readonly runtime?: string;
+  readonly misc?: string;
+  readonly kubeReserved?: string;
+  readonly systemReserved?: string;
+  /** The settings that name a cgroup which does not exist. */
+  readonly missing: readonly string[];
+}
+
+const SERVICE_SLICES = ['/system.slice', '/runtime.slice', '/kubelet.slice', '/kube.slice', '/kubereserved.slice'];
+const MOST_FOLDERS_SEARCHED = 2000;
+
+/** The pods cgroup that is in use: a change of driver leaves an empty one behind. */
+function busiest(hierarchy: Hierarchy, ids: readonly string[]): string | undefined {
+  if (ids.length < 2) return ids[0];
+  const memory = hierarchy.select(DETAIL.brief, ['memory']);
+  const usage = (id: string): number => hierarchy.read(id, memory)?.usageBytes ?? 0;
+  return ids.toSorted((a, b) => usage(b) - usage(a))[0];
+}
+
+/** The pods cgroup where the settings put it, else the shallowest one within `depth` levels of the root. */
+export function findPodsCgroup(hierarchy: Hierarchy, cgroupRoot: string, depth: number): string | undefined {
+  let found = podsCgroupPaths(cgroupRoot).filter((id) => hierarchy.has(id));
+  let level = [''];
+  for (let step = 0; found.length === 0 && step < depth; step++) {
+    level = level
+      .slice(0, MOST_FOLDERS_SEARCHED)
+      .flatMap((parent) => (hierarchy.children(parent) ?? []).map((name) => `${parent}/${name}`));
+    found = level.filter((id) => isPodsCgroup(posix.basename(id)));
+  }
+  return busiest(hierarchy, found);
+}
+
+function runtimeService(endpoint: string): string {
+  if (endpoint.includes('crio')) return 'crio';
+  return endpoint.includes('docker') ? 'docker' : 'containerd';
+}
+
+export function findLandmarks(
+  hierarchy: Hierarchy,
+  settings: KubeletSettings | undefined,
+  kubeletCgroup: string | undefined,
+): Landmarks {
+  const first = (...ids: (string | undefined)[]): string | undefined =>
+    ids.map((id) => posix.resolve('/', id ?? '')).find((id) => id !== '/' && hierarchy.has(id));
+  const service = (name: string): string[] => SERVICE_SLICES.map((slice) => `${slice}/${name}.service`);
+  const kubeReserved = first(...reservedCgroupPaths(settings?.kubeReservedCgroup ?? ''));
+  const systemReserved = first(...reservedCgroupPaths(settings?.systemReservedCgroup ?? ''));
+  return {
+    pods: settings?.cgroupsPerQos === false ? undefined : findPodsCgroup(hierarchy, settings?.cgroupRoot ?? '', 4),
+    kubelet: first(settings?.kubeletCgroups, kubeletCgroup, ...service('kubelet'), '/podruntime/kubelet'),
+    runtime: first(
+      settings?.runtimeCgroups,
+      ...service(runtimeService(settings?.containerRuntimeEndpoint ?? '')),
+      '/podruntime/runtime',
+    ),
+    misc: first(settings?.systemCgroups),
+    kubeReserved,
+    systemReserved,
+    missing: Object.entries({ kubeReservedCgroup: kubeReserved, systemReservedCgroup: systemReserved })
+      .filter(([setting, found]) => !found && /[^/]/.test(settings?.[setting as 'kubeReservedCgroup'] ?? ''))
+      .map(([setting]) => setting),
+  };
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import type { Agent, IncomingMessage } from 'node:http';
+import { codeOf, messageOf } from '../../errors.ts';
+import { readTextFile } from '../text-file.ts';
+import type { Trust } from './trusted-agent.ts';
+
+/** Something to ask for, and what to make of the answer. */
+export interface Resource<Value> {
+  readonly path: string;
+  /** The RBAC rule that it needs, for the error. */
+  readonly permission: string;
+  readonly maxMebibytes: number;
+  /** Throws on a wrong shape, with a message that quotes nothing from the answer. */
+  readonly decode: (body: unknown) => Value;
+}
+
+export interface Endpoint {
+  readonly url: () => string;
+  readonly trust: () => Trust;
+  readonly tokenFile: string;
+  /** For the whole exchange, however slowly the answer trickles in. */
+  readonly deadlineSeconds: number;
+}
+
+export class RefusedError extends Error {}
+
+async function readJson(response: IncomingMessage, { permission, maxMebibytes }: Resource<unknown>): Promise<unknown> {
+  const status = response.statusCode;
+  if (status === 401)
+    throw new RefusedError('401 Unauthorized; check the token, and that webhook authentication is on');
+  if (status === 403) throw new RefusedError(`403 Forbidden; grant the service account ${permission}`);
+  if (status !== 200) throw new Error(`status ${status}`);
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    length += chunk.length;
+    if (length > maxMebibytes * 2 ** 20) throw new Error(`the answer is larger than ${maxMebibytes} MiB`);
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks.splice(0)).toString());
+  } catch {
+    // The parser's own message quotes the answer.
+    throw new Error('the answer is not JSON');
+  }
+}
+
+/** GETs JSON from the kubelet or the API server. It follows no redirect, and sends the token only over verified TLS. */
+export class JsonClient {
+  private readonly endpoint: Endpoint;
+  private agent: Promise<Agent> | undefined;
+
+  constructor(endpoint: Endpoint) {
+    this.endpoint = endpoint;
+  }
+
+  async get<Value>(resource: Resource<Value>): Promise<Value> {
+    const url = new URL(this.endpoint.url().replace(/\/+$/, '') + resource.path);
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), this.endpoint.deadlineSeconds * 1000);
+    let response: IncomingMessage | undefined;
+    try {
+      response = await this.send(url, deadline.signal);
+      return resource.decode(await readJson(response, resource));
+    } catch (error) {
+      response?.destroy();
+      const reason = deadline.signal.aborted
+        ? `no full answer within ${this.endpoint.deadlineSeconds} s`
+        : (codeOf(error) ?? messageOf(error));
+      throw new (error instanceof RefusedError ? RefusedError : Error)(`GET ${url.origin}${url.pathname}: ${reason}`);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async send(url: URL, signal: AbortSignal): Promise<IncomingMessage> {
+    const { trust, tokenFile, deadlineSeconds } = this.endpoint;
+    const secure = url.protocol === 'https:';
+    const headers: Record<string, string> = { accept: 'application/json', 'user-agent': 'headroom-exporter' };
+    // The token rotates, so it is read for each request.
+    if (secure && existsSync(tokenFile)) headers.authorization = `Bearer ${readTextFile(tokenFile).trim()}`;
+    if (secure)
+      this.agent ??= import('./trusted-agent.ts').then(({ TrustedAgent }) => new TrustedAgent(trust, deadlineSeconds));
+    const agent = await this.agent;
+    // An import of node:http would load the whole fetch implementation with it.
+    const { get } = process.getBuiltinModule(secure ? 'node:https' : 'node:http');
+    return new Promise((resolve, reject) => {
+      const request = get(url, { agent, headers, signal }, resolve).on('error', (error) => {
+        // The server may close an idle connection just as we use it again.
+        if (request.reusedSocket && codeOf(error) === 'ECONNRESET') resolve(this.send(url, signal));
+        else reject(error);
+      });
+    });
+  }
+}
