@@ -177,9 +177,11 @@ spec:
             - name: sys
               mountPath: /host/sys
               readOnly: true
+              recursiveReadOnly: IfPossible
             - name: kubelet-certificate
               mountPath: /host/var/lib/kubelet/pki
               readOnly: true
+              recursiveReadOnly: IfPossible
       volumes:
         - name: run
           emptyDir:

@@ -20,6 +20,10 @@ alertmanager:
           group_wait: 0s
           group_interval: 30s
           repeat_interval: 4h
+        - receiver: context
+          matchers:
+            - alertname =~ "Headroom.+"
+            - severity = "info"
         - receiver: tickets
           matchers:
             - alertname =~ "Headroom.+"
@@ -97,3 +101,4 @@ alertmanager:
       - name: "null"
       - name: pager
       - name: tickets
+      - name: context

@@ -79,6 +79,7 @@ describe('by default', () => {
     expect(container.volumeMounts.filter(({ readOnly }) => !readOnly)).toEqual([
       { name: 'run', mountPath: '/run/headroom' },
     ]);
+    expect(container.volumeMounts.find(({ name }) => name === 'sys').recursiveReadOnly).toBe('IfPossible');
     expect(container.image).toMatch(/^localhost\//);
   });
 

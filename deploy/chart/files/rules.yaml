@@ -51,18 +51,30 @@ groups:
           summary: An eviction threshold was crossed.
           description: '{{ $labels.signal }} on {{ $labels.node }} crossed its eviction threshold.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomthresholdcrossed
-      - alert: HeadroomThresholdTouched
+      - alert: HeadroomSoftThresholdCrossed
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_crossed_margin{consequence!="eviction"}
+            headroom_risk_crossed_margin{consequence="grace"}
           )
         keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
-          summary: An eviction threshold was crossed, and may clear without an eviction.
-          description: '{{ $labels.signal }} on {{ $labels.node }} crossed a threshold, with a grace period to run or images to delete before any eviction.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
-          runbook_url: docs/runbooks.md#headroomthresholdtouched
+          summary: A soft eviction threshold was crossed.
+          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its soft threshold, which evicts after a grace period.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          runbook_url: docs/runbooks.md#headroomsoftthresholdcrossed
+      - alert: HeadroomImagesCrossedThreshold
+        expr: |-
+          min by (cluster, node, signal) (
+            headroom_risk_crossed_margin{consequence="image_gc"}
+          )
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: A disk crossed its threshold, and deleting unused images may clear it.
+          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its threshold, and the kubelet will delete unused images before it evicts.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          runbook_url: docs/runbooks.md#headroomimagescrossedthreshold
   - name: headroom.slow
     interval: 1m
     rules:

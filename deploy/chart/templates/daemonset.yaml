@@ -84,6 +84,11 @@ spec:
               readOnly: true
               {{- with .propagation }}
               mountPropagation: {{ . }}
+              {{- else }}
+              {{- /* readOnly alone does not reach the mounts below, such as /sys/fs/cgroup. */}}
+              {{- if semverCompare ">=1.33.0-0" $.Capabilities.KubeVersion.Version }}
+              recursiveReadOnly: IfPossible
+              {{- end }}
               {{- end }}
             {{- end }}
             {{- range $name, $secret := $secrets }}
