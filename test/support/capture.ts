@@ -27,6 +27,11 @@ const CONTAINER_ID = /[0-9a-f]{64}/g;
 const hash = (text: string) => createHash('sha256').update(text).digest('hex');
 const underscored = (uid: string) => uid.replaceAll('-', '_');
 
+export function readCapture(name: CaptureName): Entry[] {
+  const packed = readFileSync(new URL(`../fixtures/captures/${name}.json.br`, import.meta.url));
+  return JSON.parse(brotliDecompressSync(packed).toString());
+}
+
 function write(folder: string, entries: Entry[]) {
   for (const { path, text, link } of entries) {
     if (text !== undefined) writeFileSync(join(folder, path), text, 'latin1');
@@ -62,8 +67,7 @@ export class Capture {
   private copies = 0;
 
   constructor(name: CaptureName, parent: string) {
-    const packed = readFileSync(new URL(`../fixtures/captures/${name}.json.br`, import.meta.url));
-    const entries: Entry[] = JSON.parse(brotliDecompressSync(packed).toString());
+    const entries = readCapture(name);
     this.folder = mkdtempSync(join(parent, 'headroom-capture-'));
     this.root = join(this.folder, 'root');
     write(this.folder, entries);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Agent, IncomingMessage } from 'node:http';
 import { codeOf, messageOf } from '../../errors.ts';
-import { readTextFile } from '../text-file.ts';
-import type { Trust } from './trusted-agent.ts';
+import { FileError, readTextFile } from '../text-file.ts';
+import { type Trust, trustedAgent } from './trusted-agent.ts';
 
 /** Something to ask for, and what to make of the answer. */
 export interface Resource<Value> {
@@ -23,6 +23,25 @@ export interface Endpoint {
 }
 
 export class RefusedError extends Error {}
+
+const NOT_TLS = 'it does not speak TLS; check the port, or use http://';
+const MEANINGS: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'nothing listens there; check that it is running, and its address',
+  ECONNRESET: 'it closed the connection',
+  ENOTFOUND: 'the name does not resolve; give its IP address',
+  EPROTO: NOT_TLS,
+  ERR_SSL_WRONG_VERSION_NUMBER: NOT_TLS,
+  ERR_SSL_PACKET_LENGTH_TOO_LONG: NOT_TLS,
+  ERR_INVALID_CHAR: 'the token file holds something other than one token',
+};
+
+/** A system error's own message varies from one attempt to the next, and each variant would be logged. */
+function describe(error: unknown): string {
+  const code = error instanceof FileError ? undefined : codeOf(error);
+  if (code === undefined) return messageOf(error);
+  const meaning = code.startsWith('HPE_') ? 'the answer is not HTTP' : MEANINGS[code];
+  return meaning ? `${meaning} (${code})` : code;
+}
 
 async function readJson(response: IncomingMessage, { permission, maxMebibytes }: Resource<unknown>): Promise<unknown> {
   const status = response.statusCode;
@@ -48,7 +67,7 @@ async function readJson(response: IncomingMessage, { permission, maxMebibytes }:
 /** GETs JSON from the kubelet or the API server. It follows no redirect, and sends the token only over verified TLS. */
 export class JsonClient {
   private readonly endpoint: Endpoint;
-  private agent: Promise<Agent> | undefined;
+  private agent: Agent | undefined;
 
   constructor(endpoint: Endpoint) {
     this.endpoint = endpoint;
@@ -66,7 +85,7 @@ export class JsonClient {
       response?.destroy();
       const reason = deadline.signal.aborted
         ? `no full answer within ${this.endpoint.deadlineSeconds} s`
-        : (codeOf(error) ?? messageOf(error));
+        : describe(error);
       throw new (error instanceof RefusedError ? RefusedError : Error)(`GET ${url.origin}${url.pathname}: ${reason}`);
     } finally {
       clearTimeout(timer);
@@ -79,9 +98,7 @@ export class JsonClient {
     const headers: Record<string, string> = { accept: 'application/json', 'user-agent': 'headroom-exporter' };
     // The token rotates, so it is read for each request.
     if (secure && existsSync(tokenFile)) headers.authorization = `Bearer ${readTextFile(tokenFile).trim()}`;
-    if (secure)
-      this.agent ??= import('./trusted-agent.ts').then(({ TrustedAgent }) => new TrustedAgent(trust, deadlineSeconds));
-    const agent = await this.agent;
+    const agent = secure ? (this.agent ??= trustedAgent(trust, deadlineSeconds)) : undefined;
     // An import of node:http would load the whole fetch implementation with it.
     const { get } = process.getBuiltinModule(secure ? 'node:https' : 'node:http');
     return new Promise((resolve, reject) => {

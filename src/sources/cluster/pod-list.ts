@@ -38,7 +38,8 @@ function instances(status: Json, containers: readonly Json[]): ContainerInstance
     { reference: status.containerID, attempt, startedAt: object(running ?? terminated).startedAt },
     { reference: previous.containerID, attempt: attempt - 1, startedAt: previous.startedAt },
   ];
-  return runs.flatMap((run) => {
+  // While a container waits to be restarted, its status names the run that ended twice.
+  return runs.slice(0, status.containerID === previous.containerID ? 1 : 2).flatMap((run) => {
     const id = text(text(run.reference)?.replace(/^.*:\/\//, ''));
     const startTimeSeconds = count(Date.parse(text(run.startedAt) ?? '') / 1000);
     return id ? { id, name, image, attempt: run.attempt, startTimeSeconds } : [];
@@ -73,7 +74,7 @@ function decodePod(item: Json, labelKeys: PodLabelKeys): [uid: string, pod: Pod]
     namespace,
     pod: name,
     labels: Object.fromEntries(Object.entries(labelKeys).map(([label, key]) => [label, text(labels[key]) ?? ''])),
-    instances: statuses.flatMap((entry) => instances(entry, [...inits, ...apps])),
+    instances: statuses.flatMap((entry) => instances(entry, [...inits, ...apps, ...objects(spec.ephemeralContainers)])),
     active: status.phase !== 'Succeeded' && status.phase !== 'Failed',
     priority: typeof spec.priority === 'number' ? spec.priority : 0,
     isStatic: mirrored !== undefined || (annotations['kubernetes.io/config.source'] ?? 'api') !== 'api',
@@ -106,5 +107,5 @@ export function kubeletPods(labelKeys: PodLabelKeys): Resource<PodList> {
 export function apiServerPods(node: string, labelKeys: PodLabelKeys): Resource<PodList> {
   // resourceVersion=0 is answered from the API server's cache, not from etcd.
   const query = new URLSearchParams({ fieldSelector: `spec.nodeName=${node}`, resourceVersion: '0' });
-  return podList(`/api/v1/pods?${query}`, 'list on pods', labelKeys);
+  return podList(`/api/v1/pods?${query.toString()}`, 'list on pods', labelKeys);
 }

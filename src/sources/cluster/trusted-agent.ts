@@ -1,10 +1,11 @@
-import { X509Certificate } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { Agent, type RequestOptions } from 'node:https';
+import type { X509Certificate } from 'node:crypto';
+import type { Agent, RequestOptions } from 'node:https';
 import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { checkServerIdentity, connect } from 'node:tls';
+import { messageOf } from '../../errors.ts';
 import { readTextFile } from '../text-file.ts';
+
+// TLS costs 3 MiB, so its modules are loaded at the first https request.
 
 export interface Trust {
   /** PEM files. One that is missing or unreadable adds nothing. */
@@ -15,15 +16,61 @@ export interface Trust {
   readonly remedy: string;
 }
 
-function certificatesIn(file: string): X509Certificate[] {
+const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
+/** What a file adds to the trust, and how to speak of it in an error. */
+function readAuthorities(file: string): { certificates: X509Certificate[]; description: string } {
+  const { X509Certificate } = process.getBuiltinModule('node:crypto');
   try {
-    const blocks = existsSync(file)
-      ? readTextFile(file).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)
-      : [];
-    return (blocks ?? []).map((block) => new X509Certificate(block));
-  } catch {
-    return [];
+    const certificates = (readTextFile(file).match(PEM_CERTIFICATE) ?? []).flatMap((block) => {
+      try {
+        return new X509Certificate(block);
+      } catch {
+        return [];
+      }
+    });
+    return { certificates, description: certificates.length > 0 ? file : `${file} (it holds no PEM certificate)` };
+  } catch (error) {
+    return { certificates: [], description: `${file} (${messageOf(error).replace(`cannot read ${file}: `, '')})` };
   }
+}
+
+function connectVerified(
+  { host: given, port }: RequestOptions,
+  { files, alias, remedy }: Trust,
+  handshakeSeconds: number,
+  done: (error: Error | null, socket: Duplex) => void,
+): void {
+  const { checkServerIdentity, connect } = process.getBuiltinModule('node:tls');
+  const authorities = files.map(readAuthorities);
+  const trusted = authorities.flatMap(({ certificates }) => certificates);
+  const host = given ?? '';
+  const socket = connect({
+    host,
+    port: Number(port),
+    servername: isIP(host) ? undefined : host,
+    // Even when empty, this replaces the public authorities.
+    ca: trusted.map(String),
+    // The verdict is given below.
+    rejectUnauthorized: false,
+    checkServerIdentity: (_, peer) => checkServerIdentity(host, peer) && checkServerIdentity(alias ?? host, peer),
+  });
+  const timer = setTimeout(() => socket.destroy(new Error('no TLS handshake in time')), handshakeSeconds * 1000);
+  const fail = (error: Error): void => {
+    clearTimeout(timer);
+    done(error, socket);
+  };
+  socket.once('error', fail).once('secureConnect', () => {
+    const leaf = socket.getPeerX509Certificate();
+    if (!socket.authorized && !trusted.some((certificate) => leaf?.raw.equals(certificate.raw))) {
+      const reason = String(socket.authorizationError);
+      const tried = authorities.map(({ description }) => description).join(' or ');
+      socket.destroy(new Error(`its certificate is not trusted (${reason}) by ${tried}; ${remedy}`));
+      return;
+    }
+    clearTimeout(timer);
+    done(null, socket.off('error', fail));
+  });
 }
 
 /**
@@ -31,45 +78,10 @@ function certificatesIn(file: string): X509Certificate[] {
  * A peer is trusted when its chain and name check out, or when its certificate is itself in one of the files: the
  * kubelet goes on serving its self-signed one after that has expired. The files are read for each new connection.
  */
-export class TrustedAgent extends Agent {
-  private readonly trust: () => Trust;
-  private readonly handshakeSeconds: number;
-
-  constructor(trust: () => Trust, handshakeSeconds: number) {
-    super({ keepAlive: true, maxFreeSockets: 2 });
-    this.trust = trust;
-    this.handshakeSeconds = handshakeSeconds;
-  }
-
-  override createConnection(options: RequestOptions, done: (error: Error | null, socket: Duplex) => void): undefined {
-    const { files, alias, remedy } = this.trust();
-    const trusted = files.flatMap(certificatesIn);
-    const host = options.host ?? '';
-    const socket = connect({
-      host,
-      port: Number(options.port),
-      servername: isIP(host) ? undefined : host,
-      // Even when empty, this replaces the public authorities.
-      ca: trusted.map(String),
-      // The verdict is given below.
-      rejectUnauthorized: false,
-      checkServerIdentity: (_, peer) => checkServerIdentity(host, peer) && checkServerIdentity(alias ?? host, peer),
-    });
-    const timer = setTimeout(() => socket.destroy(new Error('no TLS handshake in time')), this.handshakeSeconds * 1000);
-    const fail = (error: Error): void => {
-      clearTimeout(timer);
-      done(error, socket);
-    };
-    socket.once('error', fail).once('secureConnect', () => {
-      const leaf = socket.getPeerX509Certificate();
-      if (!socket.authorized && !trusted.some((certificate) => leaf?.raw.equals(certificate.raw))) {
-        const reason = String(socket.authorizationError);
-        socket.destroy(new Error(`its certificate is not trusted (${reason}) by ${files.join(' or ')}; ${remedy}`));
-        return;
-      }
-      clearTimeout(timer);
-      done(null, socket.off('error', fail));
-    });
-    return undefined;
-  }
+export function trustedAgent(trust: () => Trust, handshakeSeconds: number): Agent {
+  const { Agent } = process.getBuiltinModule('node:https');
+  return Object.assign(new Agent({ keepAlive: true, maxFreeSockets: 2 }), {
+    createConnection: (options: RequestOptions, done: (error: Error | null, socket: Duplex) => void) =>
+      connectVerified(options, trust(), handshakeSeconds, done),
+  });
 }
