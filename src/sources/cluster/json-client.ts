@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Agent, IncomingMessage } from 'node:http';
 import { codeOf, messageOf } from '../../errors.ts';
 import { FileError, readTextFile } from '../text-file.ts';
+import { ItemSplitter, parseJson } from './json-stream.ts';
 import { type Trust, trustedAgent } from './trusted-agent.ts';
 
 /** Something to ask for, and what to make of the answer. */
@@ -12,6 +13,8 @@ export interface Resource<Value> {
   readonly maxMebibytes: number;
   /** Throws on a wrong shape, with a message that quotes nothing from the answer. */
   readonly decode: (body: unknown) => Value;
+  /** Given for a list, whose `items` are then decoded one at a time, each as a list of its own. */
+  readonly join?: (parts: readonly Value[]) => Value;
 }
 
 export interface Endpoint {
@@ -43,25 +46,31 @@ function describe(error: unknown): string {
   return meaning ? `${meaning} (${code})` : code;
 }
 
-async function readJson(response: IncomingMessage, { permission, maxMebibytes }: Resource<unknown>): Promise<unknown> {
+async function readBody(response: IncomingMessage, maxMebibytes: number, take: (chunk: Buffer) => void): Promise<void> {
+  let length = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    length += chunk.length;
+    if (length > maxMebibytes * 2 ** 20) throw new Error(`the answer is larger than ${maxMebibytes} MiB`);
+    take(chunk);
+  }
+}
+
+async function readAnswer<Value>(response: IncomingMessage, resource: Resource<Value>): Promise<Value> {
+  const { permission, maxMebibytes, decode, join } = resource;
   const status = response.statusCode;
   if (status === 401)
     throw new RefusedError('401 Unauthorized; check the token, and that webhook authentication is on');
   if (status === 403) throw new RefusedError(`403 Forbidden; grant the service account ${permission}`);
   if (status !== 200) throw new Error(`status ${status}`);
+  if (join) {
+    const parts: Value[] = [];
+    const splitter = new ItemSplitter((item) => parts.push(decode({ items: [item] })));
+    await readBody(response, maxMebibytes, (chunk) => splitter.write(chunk));
+    return join([decode(splitter.end()), ...parts]);
+  }
   const chunks: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of response as AsyncIterable<Buffer>) {
-    length += chunk.length;
-    if (length > maxMebibytes * 2 ** 20) throw new Error(`the answer is larger than ${maxMebibytes} MiB`);
-    chunks.push(chunk);
-  }
-  try {
-    return JSON.parse(Buffer.concat(chunks.splice(0)).toString());
-  } catch {
-    // The parser's own message quotes the answer.
-    throw new Error('the answer is not JSON');
-  }
+  await readBody(response, maxMebibytes, (chunk) => chunks.push(chunk));
+  return decode(parseJson(Buffer.concat(chunks.splice(0)).toString()));
 }
 
 /** GETs JSON from the kubelet or the API server. It follows no redirect, and sends the token only over verified TLS. */
@@ -80,7 +89,7 @@ export class JsonClient {
     let response: IncomingMessage | undefined;
     try {
       response = await this.send(url, deadline.signal);
-      return resource.decode(await readJson(response, resource));
+      return await readAnswer(response, resource);
     } catch (error) {
       response?.destroy();
       const reason = deadline.signal.aborted

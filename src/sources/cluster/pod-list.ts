@@ -97,7 +97,8 @@ function podList(path: string, permission: string, labelKeys: PodLabelKeys): Res
     if (!Array.isArray(items) && !(kind === 'PodList' && !items)) throw new Error('the answer is not a PodList');
     return new Map(objects(items).flatMap((item) => decodePod(item, labelKeys)));
   };
-  return { path, permission, maxMebibytes: 48, decode };
+  const join = (parts: readonly PodList[]): PodList => new Map(parts.flatMap((part) => [...part]));
+  return { path, permission, maxMebibytes: 256, decode, join };
 }
 
 export function kubeletPods(labelKeys: PodLabelKeys): Resource<PodList> {

@@ -74,6 +74,6 @@ function decode(body: unknown): Summary {
 export const SUMMARY: Resource<Summary> = {
   path: '/stats/summary',
   permission: 'get on nodes/stats',
-  maxMebibytes: 32,
+  maxMebibytes: 16,
   decode,
 };
