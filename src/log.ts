@@ -6,12 +6,16 @@ export type LogFormat = (typeof LOG_FORMATS)[number];
 export type LogFields = Readonly<Record<string, string | number | boolean | undefined>>;
 export type Logger = Readonly<Record<LogLevel, (message: string, fields?: LogFields) => void>>;
 
-/** JSON, with the controls that JSON leaves alone and a terminal obeys escaped too. */
-function quote(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+/** Text in which the characters that a terminal obeys, but for the newline, are written as escapes. */
+export function withoutControls(text: string): string {
+  return text.replace(
+    /(?!\n)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+}
+
+function quote(value: unknown): string {
+  return withoutControls(JSON.stringify(value));
 }
 
 function logfmt(record: LogFields): string {

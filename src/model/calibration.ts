@@ -25,6 +25,9 @@ export interface Evidence {
   readonly run: string;
 }
 
+/** The age that a summary's figures can have. An inference from a shorter watch is used, and made again later. */
+const QUIET_SECONDS = 15;
+
 /** A busy disk can look like two in a summary, but two cannot look like one: within a run, the count only falls. */
 const DISKS_APART: readonly DiskLayout[] = ['single', 'dedicated', 'split'];
 
@@ -40,9 +43,10 @@ export function calibrate(known: Calibration, evidence: Evidence): Calibration {
   const { summary, recent, hugepageBytes, run } = evidence;
   const last = recent.at(-1);
   const rootUsage = known.usageRun === run ? undefined : inferRootUsage(recent, summary.memory);
+  const watched = (last?.at ?? 0) - (recent[0]?.at ?? 0);
   return {
     ...known,
-    ...(rootUsage && { rootUsage, usageRun: run }),
+    ...(rootUsage && { rootUsage, usageRun: watched >= QUIET_SECONDS ? run : undefined }),
     ...settleLayout(known, evidence),
     ...(summary.disks.imagefs && { hasContainerfs: summary.disks.containerfs !== undefined }),
     ...(summary.maxPids && { maxPids: summary.maxPids === last?.maxPids ? undefined : summary.maxPids }),

@@ -109,7 +109,7 @@ export interface CgroupReading {
 
 export interface BlockDevice {
   readonly path: string;
-  /** The columns of /proc/diskstats that follow the name. */
+  /** For a mounted device, the columns of /proc/diskstats that follow the name. */
   readonly columns: readonly number[];
 }
 

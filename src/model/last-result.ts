@@ -1,10 +1,16 @@
-/** Wraps a pure function so that it runs again only when one of its immutable arguments has been replaced. */
+/** A place for one result, which is worked out again only when one of the immutable things it rests on is replaced. */
+export function memo<Result>(): (causes: readonly unknown[], compute: () => Result) => Result {
+  let last: { readonly causes: readonly unknown[]; readonly result: Result } | undefined;
+  return (causes, compute) => {
+    if (!last?.causes.every((cause, index) => cause === causes[index])) last = { causes, result: compute() };
+    return last.result;
+  };
+}
+
+/** Wraps a pure function so that it runs again only for other arguments. */
 export function lastResult<Arguments extends readonly unknown[], Result>(
   compute: (...input: Arguments) => Result,
 ): (...input: Arguments) => Result {
-  let last: { readonly input: Arguments; readonly result: Result } | undefined;
-  return (...input) => {
-    if (!last?.input.every((value, index) => value === input[index])) last = { input, result: compute(...input) };
-    return last.result;
-  };
+  const kept = memo<Result>();
+  return (...input) => kept(input, () => compute(...input));
 }

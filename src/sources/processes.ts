@@ -1,4 +1,5 @@
 import { existsSync, readlinkSync } from 'node:fs';
+import { release } from 'node:os';
 import { join } from 'node:path';
 import type { CgroupStats, InterfaceStats } from '../model/cgroups.ts';
 import type { KernelFiles } from './kernel-files.ts';
@@ -26,6 +27,12 @@ export function seesNodeProcesses(procfs: string, files: KernelFiles): boolean {
   // A node that is itself a container has a namespace of its own, with its own init.
   const init = files.readOnce(join(procfs, '1/comm'));
   return init === 'systemd\n' && !isInChildPidNamespace(files.readOnce(join(procfs, 'self/status')) ?? '');
+}
+
+/** From Linux 6.14 each pid namespace has a pid_max of its own, so ours may not be the node's. */
+export function hasOwnPidMax(procfs: string, files: KernelFiles): boolean {
+  const [major = 0, minor = 0] = release().split('.', 2).map(Number);
+  return (major > 6 || (major === 6 && minor >= 14)) && !seesNodeProcesses(procfs, files);
 }
 
 export function readInterfaces(

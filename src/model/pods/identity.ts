@@ -90,10 +90,10 @@ export function nameCgroups(
   return named;
 }
 
-/** Whether a newer pod list could name something: a container has no name, or a pod has no container yet. */
+/** Whether a newer pod list could name something: a container has no image, or a pod has no container yet. */
 export function awaitsNames(cgroups: readonly NamedCgroup[]): boolean {
   const started = new Set(cgroups.filter(({ level }) => level === 'container').map(({ podUid }) => podUid));
   return cgroups.some(({ level, labels, podUid }) =>
-    level === 'pod' ? !started.has(podUid) : level === 'container' && labels.container === '',
+    level === 'pod' ? !started.has(podUid) : level === 'container' && labels.image === '',
   );
 }

@@ -5,17 +5,14 @@ import type { Pod, PodStats, Summary, VolumeStats } from '../readings.ts';
 import type { PodStorage, PodsReport, Ranking, VolumeUse } from '../report.ts';
 import type { DiskLayout } from '../signals.ts';
 import { memoryMargins, storageMargins } from './limits.ts';
+import type { Presence } from './presence.ts';
 import { rankByDisk, rankByMemory, rankByProcesses } from './ranking.ts';
 
 type Stats = Summary['pods'];
 
-export interface PodReadings {
+export interface PodReadings extends Presence {
   /** The pod list by uid, where there is one. */
   readonly pods: ReadonlyMap<string, Pod> | undefined;
-  /** Pods whose cgroup was there and has gone, which the list and the summary may not know yet. */
-  readonly departed: ReadonlySet<string>;
-  /** Pods that came after the summary. The kubelet has their stats and we do not, so it ranks them and we cannot. */
-  readonly unmeasured: ReadonlySet<string>;
   readonly stats: Stats | undefined;
   readonly cgroups: readonly CgroupReading[];
   readonly layout: DiskLayout | undefined;

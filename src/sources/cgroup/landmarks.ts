@@ -13,7 +13,7 @@ export interface Landmarks {
   readonly kubeReserved?: string;
   readonly systemReserved?: string;
   /** The settings that name a cgroup which does not exist. */
-  readonly missing: readonly string[];
+  readonly missing: readonly ('kubeReservedCgroup' | 'systemReservedCgroup')[];
 }
 
 const SERVICE_SLICES = ['/system.slice', '/runtime.slice', '/kubelet.slice', '/kube.slice', '/kubereserved.slice'];
@@ -53,8 +53,8 @@ export function findLandmarks(
   const first = (...ids: (string | undefined)[]): string | undefined =>
     ids.map((id) => posix.resolve('/', id ?? '')).find((id) => id !== '/' && hierarchy.has(id));
   const service = (name: string): string[] => SERVICE_SLICES.map((slice) => `${slice}/${name}.service`);
-  const kubeReserved = first(...reservedCgroupPaths(settings?.kubeReservedCgroup ?? ''));
-  const systemReserved = first(...reservedCgroupPaths(settings?.systemReservedCgroup ?? ''));
+  const reserved = (field: Landmarks['missing'][number]): string | undefined =>
+    first(...reservedCgroupPaths(settings?.[field] ?? ''));
   return {
     pods: settings?.cgroupsPerQos === false ? undefined : findPodsCgroup(hierarchy, settings?.cgroupRoot ?? '', 4),
     kubelet: first(settings?.kubeletCgroups, kubeletCgroup, ...service('kubelet'), '/podruntime/kubelet'),
@@ -64,10 +64,10 @@ export function findLandmarks(
       '/podruntime/runtime',
     ),
     misc: first(settings?.systemCgroups),
-    kubeReserved,
-    systemReserved,
-    missing: Object.entries({ kubeReservedCgroup: kubeReserved, systemReservedCgroup: systemReserved })
-      .filter(([setting, found]) => !found && /[^/]/.test(settings?.[setting as 'kubeReservedCgroup'] ?? ''))
-      .map(([setting]) => setting),
+    kubeReserved: reserved('kubeReservedCgroup'),
+    systemReserved: reserved('systemReservedCgroup'),
+    missing: (['kubeReservedCgroup', 'systemReservedCgroup'] as const).filter(
+      (field) => /[^/]/.test(settings?.[field] ?? '') && !reserved(field),
+    ),
   };
 }

@@ -1,0 +1,8 @@
+#!/usr/bin/env node
+// Left alone, V8 sizes its heap for the machine and would hold three times what the exporter needs. These keep the
+// young generation small and collect the old one early. They set no cap, so a large node cannot run into one.
+const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+setFlagsFromString('--semi-space-growth-factor=1');
+setFlagsFromString('--heap-growing-percent=20');
+
+await import('../dist/main.js');

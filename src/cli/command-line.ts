@@ -1,0 +1,87 @@
+import { parseArgs } from 'node:util';
+import { UsageError } from '../errors.ts';
+import { nearest } from '../model/config/spelling.ts';
+import { COMMANDS, type Command, FLAGS, type Flag, type FlagName, type ValueOf } from './flags.ts';
+
+const SEE_HELP = 'see headroom-exporter --help';
+
+export class CommandLine {
+  readonly command: Command;
+  /** Undefined when there was no `--`. */
+  readonly kubeletArgs: readonly string[] | undefined;
+  private readonly given: ReadonlyMap<string, readonly string[]>;
+
+  constructor(command: Command, given: ReadonlyMap<string, readonly string[]>, kubeletArgs: string[] | undefined) {
+    this.command = command;
+    this.given = given;
+    this.kubeletArgs = kubeletArgs;
+  }
+
+  /** The last one given. An empty value means the default, as in other exporters. */
+  value<Name extends FlagName>(name: Name): ValueOf<Name> {
+    return (this.given.get(name)?.at(-1) || FLAGS.get(name)?.default) as ValueOf<Name>;
+  }
+
+  values(name: FlagName): string[] {
+    return (this.given.get(name) ?? []).filter((value) => value !== '');
+  }
+
+  isOn(name: FlagName): boolean {
+    return this.value(name) === 'true';
+  }
+}
+
+function unknownFlag(written: string, name: string): UsageError {
+  const near = nearest(name, [...FLAGS.keys()]);
+  const remedy = near ? `did you mean --${near}?` : `a kubelet's flags go after "--"; ${SEE_HELP}`;
+  return new UsageError(`unknown flag ${JSON.stringify(written)}; ${remedy}`);
+}
+
+function checkedValue(written: string, flag: Flag, value: string | undefined): string {
+  if (value === undefined && flag.value) throw new UsageError(`${written} needs a value: ${written}=${flag.value}`);
+  const choices = flag.value ? flag.choices : ['true', 'false'];
+  if (value === undefined || !choices || choices.includes(value)) return value ?? 'true';
+  throw new UsageError(`${written} cannot be ${JSON.stringify(value)}; use one of ${choices.join(', ')}`);
+}
+
+function commandOf([word, extra]: readonly string[]): Command {
+  const isCommand = word === undefined || Object.hasOwn(COMMANDS, word);
+  if (isCommand && extra === undefined) return (word ?? 'serve') as Command;
+  const unexpected = isCommand
+    ? `unexpected argument ${JSON.stringify(extra)}`
+    : `unknown command ${JSON.stringify(word)}`;
+  throw new UsageError(`${unexpected}; a kubelet's arguments go after "--"; ${SEE_HELP}`);
+}
+
+export function parseCommandLine(argv: readonly string[]): CommandLine {
+  const end = argv.indexOf('--');
+  const { tokens } = parseArgs({
+    args: end < 0 ? [...argv] : argv.slice(0, end),
+    options: Object.fromEntries(
+      Array.from(FLAGS, ([name, { value }]) => [name, { type: value ? 'string' : 'boolean' }]),
+    ),
+    // Its own messages name no remedy.
+    strict: false,
+    tokens: true,
+  });
+  const given = new Map<string, string[]>();
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const { rawName } = token;
+    const name = rawName === '-h' ? 'help' : token.name.replace(/^no-/, '');
+    const negated = token.name.startsWith('no-');
+    const flag = FLAGS.get(name);
+    if (!flag || (negated && (flag.value || token.value !== undefined))) throw unknownFlag(rawName, name);
+    const swallowedFlag = !token.inlineValue && token.value?.startsWith('--');
+    const value = negated ? 'false' : checkedValue(rawName, flag, swallowedFlag ? undefined : token.value);
+    given.set(name, [...(given.get(name) ?? []), value]);
+  }
+  const command = commandOf(tokens.flatMap((token) => (token.kind === 'positional' ? token.value : [])));
+  for (const name of given.keys()) {
+    const { commands = [] } = FLAGS.get(name) ?? {};
+    if (!commands.includes(command)) {
+      throw new UsageError(`--${name} is a flag of ${commands.join(' and ')}, not of ${command}; ${SEE_HELP}`);
+    }
+  }
+  return new CommandLine(command, given, end < 0 ? undefined : argv.slice(end + 1));
+}

@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import { messageOf } from '../errors.ts';
+import type { KubeletSettings } from '../model/config/settings.ts';
+import type { NodeObject } from '../model/readings.ts';
+import { JsonClient, RefusedError } from '../sources/cluster/json-client.ts';
+import { nodeObject } from '../sources/cluster/node-object.ts';
+import { apiServerPods, kubeletPods, type PodList } from '../sources/cluster/pod-list.ts';
+import { httpsUrl } from '../sources/https-url.ts';
+import { type Pace, Poller } from '../sources/poller.ts';
+import type { Context } from './context.ts';
+
+const KUBELET_PORT = 10250;
+const KUBELET_CERTIFICATE = '/var/lib/kubelet/pki/kubelet.crt';
+const DEADLINE_SECONDS = 20;
+/** A refusal lasts until somebody changes a role, and each one is a line in an audit log. */
+const REFUSED_REST_SECONDS = 300;
+const PODS_PACE: Pace = { intervalSeconds: 60, longestRetrySeconds: 30, shortestGapSeconds: 2 };
+const NODE_PACE: Pace = { intervalSeconds: 300, longestRetrySeconds: 300, shortestGapSeconds: 10 };
+
+/** What the rest of the monitor has found out about this node. */
+export interface Surroundings {
+  readonly nodeName: () => string;
+  readonly settings: () => KubeletSettings | undefined;
+}
+
+/** The ways to the kubelet and the API server, with the last good pod list and Node object. */
+export class Cluster {
+  /** Undefined where there is no kubelet to ask. */
+  readonly kubelet: JsonClient | undefined;
+  readonly podsPoller: Poller | undefined;
+  readonly nodePoller: Poller | undefined;
+  pods: PodList | undefined;
+  node: { readonly at: number; readonly object: NodeObject } | undefined;
+  private readonly context: Context;
+  private readonly surroundings: Surroundings;
+  private readonly apiServer: JsonClient | undefined;
+  private apiPodsRefusedAt = -Infinity;
+
+  constructor(context: Context, surroundings: Surroundings) {
+    const { options, now } = context;
+    const { pod, tokenFile } = options;
+    this.context = context;
+    this.surroundings = surroundings;
+    const kubelet =
+      (options.kubeletUrl ?? pod) &&
+      new JsonClient({
+        url: () => this.kubeletUrl(),
+        trust: () => ({
+          files: this.kubeletAuthorities(),
+          alias: surroundings.nodeName(),
+          remedy: "mount the node's kubelet.crt, or name its authority with --kubelet.ca-file",
+        }),
+        tokenFile,
+        deadlineSeconds: DEADLINE_SECONDS,
+      });
+    const apiServer =
+      pod &&
+      new JsonClient({
+        url: () => pod.apiServerUrl,
+        trust: () => ({ files: [pod.caFile], alias: undefined, remedy: 'mount the service account' }),
+        tokenFile,
+        deadlineSeconds: DEADLINE_SECONDS,
+      });
+    this.apiServer = apiServer;
+    if (kubelet) {
+      this.kubelet = kubelet;
+      this.podsPoller = new Poller(context.collector('pods'), PODS_PACE, now, () => this.pollPods(kubelet));
+    }
+    if (apiServer) {
+      this.nodePoller = new Poller(context.collector('node'), NODE_PACE, now, async () => {
+        const at = now();
+        this.node = { at, object: await apiServer.get(nodeObject(surroundings.nodeName())) };
+      });
+    }
+  }
+
+  /** Whether the kubelet's address is still to come from the Node object. */
+  get awaitsAddress(): boolean {
+    const { kubeletUrl, pod } = this.context.options;
+    return !kubeletUrl && !pod?.nodeAddress && this.nodePoller?.collector.attempted === false;
+  }
+
+  private kubeletUrl(): string {
+    const { kubeletUrl, pod } = this.context.options;
+    if (kubeletUrl) return kubeletUrl;
+    const address = pod?.nodeAddress ?? this.node?.object.address;
+    if (!address) throw new Error("the kubelet's address is unknown; set NODE_IP or --kubelet.url");
+    return httpsUrl(address, this.node?.object.kubeletPort ?? KUBELET_PORT);
+  }
+
+  private kubeletAuthorities(): readonly string[] {
+    const { caFiles, pod, paths } = this.context.options;
+    if (caFiles.length > 0) return caFiles;
+    const own = new Set([this.surroundings.settings()?.certificateFile ?? KUBELET_CERTIFICATE, KUBELET_CERTIFICATE]);
+    return [...(pod ? [pod.caFile] : []), ...Array.from(own, (file) => join(paths.rootfs, file))];
+  }
+
+  private async pollPods(kubelet: JsonClient): Promise<void> {
+    const { options, now } = this.context;
+    try {
+      this.pods = await kubelet.get(kubeletPods(options.podLabels));
+    } catch (error) {
+      if (!this.apiServer || now() - this.apiPodsRefusedAt < REFUSED_REST_SECONDS) throw error;
+      try {
+        this.pods = await this.apiServer.get(apiServerPods(this.surroundings.nodeName(), options.podLabels));
+      } catch (second) {
+        if (!(second instanceof RefusedError)) throw new Error(`${messageOf(error)}; and ${messageOf(second)}`);
+        this.apiPodsRefusedAt = now();
+        throw error;
+      }
+    }
+  }
+}

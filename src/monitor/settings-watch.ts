@@ -1,0 +1,152 @@
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../errors.ts';
+import {
+  configurationFromConfigz,
+  defaultConfiguration,
+  type KubeletConfiguration,
+} from '../model/config/configuration.ts';
+import type { KubeletSettings } from '../model/config/settings.ts';
+import type { ConfigSource } from '../model/report.ts';
+import type { JsonClient } from '../sources/cluster/json-client.ts';
+import { findKubeletProcess, type KubeletProcess } from '../sources/kubelet-process.ts';
+import { parseKubeletVersion, readStampedVersion } from '../sources/kubelet-version.ts';
+import { type Pace, Poller } from '../sources/poller.ts';
+import type { CgroupMap } from './cgroup-map.ts';
+import type { Cluster } from './cluster.ts';
+import type { Context } from './context.ts';
+
+const PACE: Pace = { intervalSeconds: 30, longestRetrySeconds: 15, shortestGapSeconds: 2 };
+const ROOT_DIR = '/var/lib/kubelet';
+const NO_WAY =
+  'no kubelet process is in sight; give --kubelet.url, the kubelet\'s arguments after "--", or the host\'s /proc';
+
+export interface KnownSettings {
+  readonly source: ConfigSource;
+  readonly configuration: KubeletConfiguration;
+  /** When these values replaced others, or -Infinity. */
+  readonly changedAt: number;
+}
+
+/** Finds the kubelet's settings by the first source that applies, and keeps the last good ones. */
+export class SettingsWatch {
+  readonly poller: Poller;
+  known: KnownSettings | undefined;
+  process: KubeletProcess | undefined;
+  /** Why only a restart of our container can bring the settings up to date. */
+  outdatedMount: string | undefined;
+  private readonly context: Context;
+  private readonly cluster: Cluster;
+  private readonly cgroups: CgroupMap;
+  private stamped: { readonly process: KubeletProcess; readonly version: string | undefined } | undefined;
+  /** The run of the kubelet that `known` describes, and the version that it was read for. */
+  private knownFor: { readonly process: KubeletProcess | undefined; readonly version: string | undefined } | undefined;
+
+  constructor(context: Context, cluster: Cluster, cgroups: CgroupMap) {
+    this.context = context;
+    this.cluster = cluster;
+    this.cgroups = cgroups;
+    this.poller = new Poller(context.collector('settings'), PACE, context.now, () => this.poll());
+  }
+
+  get settings(): KubeletSettings | undefined {
+    return this.known?.configuration.settings;
+  }
+
+  get version(): string | undefined {
+    return this.context.options.kubeletVersion ?? this.cluster.node?.object.kubeletVersion ?? this.stamped?.version;
+  }
+
+  /** Whether there is any sign that this machine is a Kubernetes node. */
+  seesKubelet(): boolean {
+    const { rootfs } = this.context.options.paths;
+    return (
+      Boolean(this.cluster.kubelet ?? this.process) || existsSync(join(rootfs, ROOT_DIR)) || this.cgroups.hasPods()
+    );
+  }
+
+  /** Defaults differ between releases, so the settings are read again when the Node object tells which this is. */
+  followVersion(): void {
+    if (this.knownFor && this.knownFor.version !== this.version) this.poller.hurry();
+  }
+
+  /** Throws what a kubelet would refuse in the arguments after `--`. */
+  async readArguments(): Promise<void> {
+    const { kubeletArgs } = this.context.options;
+    if (kubeletArgs) this.adopt('arguments', await this.load(kubeletArgs, undefined));
+  }
+
+  private async poll(): Promise<void> {
+    await this.findProcess();
+    if (this.context.options.kubeletArgs) return this.readArguments();
+    const { kubelet } = this.cluster;
+    if (kubelet) return this.readConfigz(kubelet);
+    if (this.process) return this.readProcess(this.process);
+    const hadKubelet = this.known !== undefined && this.known.source !== 'defaults';
+    if (!hadKubelet && !this.seesKubelet()) return this.adopt('defaults', defaultConfiguration());
+    if (!hadKubelet) this.known = undefined;
+    throw new Error(NO_WAY);
+  }
+
+  private async findProcess(): Promise<void> {
+    const { options, files } = this.context;
+    const { procfs, rootfs } = options.paths;
+    const found = (this.process = findKubeletProcess(procfs, files, this.process));
+    if (!found || found === this.stamped?.process || options.kubeletVersion || this.cluster.node) return;
+    const version =
+      (await readStampedVersion(join(procfs, found.pid, 'exe'))) ??
+      (await readStampedVersion(join(rootfs, found.program)));
+    this.stamped = { process: found, version };
+  }
+
+  private async readConfigz(kubelet: JsonClient): Promise<void> {
+    const { process } = this;
+    try {
+      const configuration = await kubelet.get({
+        path: '/configz',
+        permission: 'get on nodes/configz (before Kubernetes 1.33, nodes/proxy)',
+        maxMebibytes: 1,
+        decode: (body) => configurationFromConfigz(body, parseKubeletVersion(this.version), process?.args),
+      });
+      this.adopt('configz', configuration);
+    } catch (error) {
+      // What this run of the kubelet told us is better evidence than files that may have changed since it started.
+      if (!process || (this.known?.source === 'configz' && this.knownFor?.process === process)) throw error;
+      await this.readProcess(process).catch((second: unknown) => {
+        throw new Error(`${messageOf(error)}; and from the kubelet's command line: ${messageOf(second)}`);
+      });
+    }
+  }
+
+  /** A kubelet reads its files once, so they are read once for each run of it. */
+  private async readProcess(process: KubeletProcess): Promise<void> {
+    const { known, knownFor, version } = this;
+    if (known?.source === 'process' && knownFor?.process === process && knownFor.version === version) return;
+    this.adopt('process', await this.load(process.args, process.cwd));
+  }
+
+  private async load(args: readonly string[], cwd: string | undefined): Promise<KubeletConfiguration> {
+    const { configFileOf, loadKubeletConfiguration } = await import('../sources/kubelet-files.ts');
+    const { rootfs } = this.context.options.paths;
+    const file = configFileOf(args, cwd);
+    // A file that is mounted by itself stays the old one when the node's is replaced.
+    if (this.known && file && statSync(join(rootfs, file), { throwIfNoEntry: false })?.nlink === 0) {
+      this.outdatedMount = `${file} was replaced on the node; restart this container to mount the new file`;
+      throw new Error(this.outdatedMount);
+    }
+    return loadKubeletConfiguration(args, { rootfs, cwd, version: parseKubeletVersion(this.version) });
+  }
+
+  private adopt(source: ConfigSource, configuration: KubeletConfiguration): void {
+    const { now, log } = this.context;
+    const before = this.known;
+    this.knownFor = { process: this.process, version: this.version };
+    if (before?.source === source && isDeepStrictEqual(before.configuration, configuration)) return;
+    this.known = { source, configuration, changedAt: before ? now() : -Infinity };
+    if (source === 'defaults') log.info("No kubelet was found, so margins use the kubelet's defaults", { source });
+    else log.info(before ? "The kubelet's settings changed" : "Read the kubelet's settings", { source });
+    // The kubelet takes some seconds to post its new allocatable.
+    if (before) this.cluster.nodePoller?.hurry(PACE.intervalSeconds);
+  }
+}

@@ -1,0 +1,21 @@
+import type { CgroupGroup, CgroupLevel, CgroupStats } from '../../model/cgroups.ts';
+import type { KernelFiles } from '../kernel-files.ts';
+import { countDescriptors, readInterfaces, readMaxOpenFiles } from '../processes.ts';
+
+/** Adds what cAdvisor reads in /proc about a cgroup's processes. `stats.pids` must be the node's own pids. */
+export function addProcessDetails(
+  stats: CgroupStats,
+  level: CgroupLevel,
+  groups: { has(group: CgroupGroup): boolean },
+  procfs: string,
+  files: KernelFiles,
+): void {
+  const first = stats.pids?.[0];
+  // A pod's containers share its sandbox's network.
+  if (groups.has('network') && (level === 'sandbox' || level === 'root')) {
+    stats.interfaces = readInterfaces(procfs, files, level === 'root' ? '1' : first);
+  }
+  if (!groups.has('processes') || !stats.pids) return;
+  Object.assign(stats, countDescriptors(procfs, files, stats.pids));
+  if (level === 'sandbox' || level === 'container') stats.maxOpenFiles = readMaxOpenFiles(procfs, files, first);
+}

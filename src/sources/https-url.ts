@@ -1,0 +1,3 @@
+export function httpsUrl(host: string, port: number | string): string {
+  return `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
+}

@@ -1,0 +1,30 @@
+import { availableParallelism, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { capacityOf } from '../model/capacity.ts';
+import type { Capacity } from '../model/ledger.ts';
+import { diskCandidates } from './disk-candidates.ts';
+import type { HostPaths } from './host-paths.ts';
+import { KernelFiles } from './kernel-files.ts';
+import { integerAt } from './kernel-text.ts';
+import { readHardware } from './machine.ts';
+import { parseMeminfo } from './procfs.ts';
+import { findDisk, readDisk } from './statfs.ts';
+
+/** What a kubelet would find on this machine, in one look. */
+export async function readCapacity(paths: HostPaths, nodefs: string | undefined): Promise<Capacity> {
+  const files = new KernelFiles();
+  const proc = (name: string): string => files.readOnce(join(paths.procfs, name)) ?? '';
+  const candidates = diskCandidates(paths.rootfs, undefined, false).nodefs;
+  const disk = nodefs ? await readDisk(nodefs) : (await findDisk(candidates))?.reading;
+  // A laptop may have no /proc, and the machine that the paths lead to may not be this one.
+  const own = paths.procfs === '/proc';
+  const { cores = own ? availableParallelism() : undefined, hugepages } = readHardware(paths, files);
+  const sizes = {
+    memoryBytes: parseMeminfo(proc('meminfo'))?.totalBytes ?? (own ? totalmem() : undefined),
+    nodefsBytes: disk?.capacityBytes,
+    pids:
+      Math.min(integerAt(proc('sys/kernel/pid_max')) ?? NaN, integerAt(proc('sys/kernel/threads-max')) ?? NaN) ||
+      undefined,
+  };
+  return capacityOf({ cores, hugepages }, sizes, undefined);
+}
