@@ -1,4 +1,5 @@
 import { quantityCores, quantityOf, quantityValue } from './config/quantity.ts';
+import { RESERVABLE } from './config/reservation.ts';
 import type { KubeletSettings, Quantity, Reservation } from './config/settings.ts';
 import { resolveThreshold } from './config/thresholds.ts';
 import type { Signal, Unit } from './signals.ts';
@@ -26,7 +27,6 @@ const EVICTION_SIGNALS: Readonly<Record<string, Signal>> = {
   memory: 'memory.available',
   'ephemeral-storage': 'nodefs.available',
 };
-const RESERVABLE: readonly string[] = ['cpu', 'memory', 'ephemeral-storage', 'pid'] satisfies (keyof Reservation)[];
 
 export function unitOf(resource: string): Unit {
   if (resource === 'cpu') return 'core';

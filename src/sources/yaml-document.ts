@@ -1,6 +1,9 @@
 import type * as Yaml from 'yaml';
 import { messageOf } from '../errors.ts';
-import { readTextFile } from './text-file.ts';
+import { isMapping } from '../model/config/fields.ts';
+import { readFileBytes } from './text-file.ts';
+
+export { isMapping };
 
 const MAX_DEPTH = 64;
 const MAX_TOKENS = 100_000;
@@ -14,6 +17,22 @@ export interface YamlDocument {
   readonly duplicateKeys: readonly string[];
   /** Whether a further document, which was not read, has content. */
   readonly hasMoreDocuments: boolean;
+}
+
+/** Where the reader is to depart from plain YAML, to read a file as some Go program does. */
+export interface Dialect {
+  /** Sees each token before the parser does, and may throw. */
+  readonly inspect?: (lexeme: string, parser: Yaml.Parser) => void;
+  /** A mapping that is given twice gains the keys of both. */
+  readonly joinsDuplicates?: boolean;
+  /** A key that `<<` also brings counts as given twice. */
+  readonly countsMergedKeys?: boolean;
+  /** Sees each number as it is written, and may throw. */
+  readonly inspectNumber?: (path: string, source: string, value: number) => void;
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
 }
 
 /** A plain scalar as go-yaml v2 types it, which Kubernetes and Prometheus read their files with. */
@@ -36,34 +55,40 @@ function scalar({ source = '', tag, type }: Yaml.Scalar): unknown {
   return typed ? plainScalar(source) : source;
 }
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Aliases share their anchor's value, so a bomb is refused by its size without being built. */
-function toData(yaml: typeof Yaml, root: unknown, duplicateKeys: string[]): unknown {
+function toData(yaml: typeof Yaml, root: unknown, dialect: Dialect, duplicateKeys: string[]): unknown {
   const anchors = new Map<string, { value: unknown; size: number }>();
   let values = 0;
 
   function mapping({ items }: Yaml.YAMLMap, path: string): Record<string, unknown> {
     const entries = new Map<string, unknown>();
     const written = new Set<string>();
+    const note = (name: string): void => {
+      if (written.has(name)) duplicateKeys.push(path + name);
+      written.add(name);
+    };
     for (const item of items) {
       const key = convert(item.key, path);
-      if (typeof key === 'object') throw new Error('a key is empty, a list or a mapping; quote it');
+      if (typeof key === 'object')
+        throw new Error('a key is empty, a list or a mapping; quote it, or fill in the template');
       const name = yaml.isScalar(item.key) ? (item.key.source ?? '') : `${key as string}`;
       const value = convert(item.value, `${path}${name}.`);
       if (name === '<<') {
         // As in go-yaml v2, merged keys replace those written before them.
         for (const merged of [value].flat().reverse()) {
           if (!isMapping(merged)) throw new Error(`${path}<< must be a mapping or a list of mappings`);
-          for (const entry of Object.entries(merged)) entries.set(...entry);
+          for (const [mergedName, entry] of Object.entries(merged)) {
+            if (dialect.countsMergedKeys) note(mergedName);
+            entries.set(mergedName, entry);
+          }
         }
         continue;
       }
-      if (written.has(name)) duplicateKeys.push(path + name);
-      written.add(name);
-      entries.set(name, value);
+      note(name);
+      const earlier = entries.get(name);
+      const joins = dialect.joinsDuplicates && isMapping(earlier) && isMapping(value);
+      if (joins) values += Object.keys(earlier).length;
+      entries.set(name, joins ? { ...earlier, ...value } : value);
     }
     return Object.fromEntries(entries);
   }
@@ -78,8 +103,11 @@ function toData(yaml: typeof Yaml, root: unknown, duplicateKeys: string[]): unkn
       value = anchor.value;
     } else if (yaml.isMap(node)) value = mapping(node, path);
     else if (yaml.isSeq(node)) value = node.items.map((item) => convert(item, path));
-    else if (yaml.isScalar(node)) value = scalar(node);
-    if (values > MAX_VALUES) throw new Error(`its aliases expand to more than ${MAX_VALUES} values`);
+    else if (yaml.isScalar(node)) {
+      value = scalar(node);
+      if (typeof value === 'number') dialect.inspectNumber?.(path.slice(0, -1), node.source ?? '', value);
+    }
+    if (values > MAX_VALUES) throw new Error(`it expands to more than ${MAX_VALUES} values; use fewer aliases`);
     if (yaml.isNode(node) && !yaml.isAlias(node) && node.anchor) {
       anchors.set(node.anchor, { value, size: values - start });
     }
@@ -90,40 +118,52 @@ function toData(yaml: typeof Yaml, root: unknown, duplicateKeys: string[]): unkn
 }
 
 /** Drives the parser a token at a time, so that a limit stops it before the memory is spent. */
-function* limitedTokens(yaml: typeof Yaml, text: string): Generator<Yaml.CST.Token> {
+function* limitedTokens(yaml: typeof Yaml, text: string, dialect: Dialect): Generator<Yaml.CST.Token> {
   const parser = new yaml.Parser();
+  const lexer = new yaml.Lexer();
   let count = 0;
-  for (const lexeme of new yaml.Lexer().lex(text)) {
-    if (++count > MAX_TOKENS) throw new Error(`it has more than ${MAX_TOKENS} tokens`);
+  for (const lexeme of lexer.lex(text)) {
+    if (++count > MAX_TOKENS) throw new Error(`it has more than ${MAX_TOKENS} tokens; check that it is the right file`);
+    dialect.inspect?.(lexeme, parser);
     yield* parser.next(lexeme);
-    if (parser.stack.length > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
+    if (parser.stack.length > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep; flatten it`);
+    // go-yaml lets what is in brackets or quotes go on at any indentation. The library has no option for that.
+    if (/["'[{]/.test(text.charAt(parser.offset))) Object.assign(lexer, { indentNext: 0 });
   }
   yield* parser.end();
 }
 
 /** The first document of a YAML or JSON text. Errors give a line and never quote it, since it may hold a secret. */
-export async function parseYaml(text: string): Promise<YamlDocument> {
+export async function parseYaml(source: string, dialect: Dialect = {}): Promise<YamlDocument> {
   const yaml = await import('yaml');
+  const text = source.replace(/\r\n?/g, '\n');
   const composer = new yaml.Composer({ schema: 'failsafe', uniqueKeys: false });
-  const [first, ...others] = composer.compose(limitedTokens(yaml, text), true, text.length);
-  const [fault] = first?.errors ?? [];
+  const [first, ...others] = composer.compose(limitedTokens(yaml, text, dialect), true, text.length);
+  // go-yaml wants no space before a comment that follows a quote or a bracket.
+  const fault = first?.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
   if (fault) {
-    const line = text.slice(0, fault.pos[0]).split('\n').length;
-    throw new Error(`line ${line} is not valid YAML: ${fault.message.replace(/: .*/s, '')}`);
+    const reason = fault.message.replace(/(: |(?<=sequence|header|tag|version|source) ).*/s, '');
+    throw new Error(`line ${lineAt(text, fault.pos[0])} is not valid YAML (${reason}); correct it`);
   }
   const duplicateKeys: string[] = [];
   return {
-    value: toData(yaml, first?.contents, duplicateKeys),
+    value: toData(yaml, first?.contents, dialect, duplicateKeys),
     duplicateKeys,
     hasMoreDocuments: others.some(({ contents }) => yaml.isCollection(contents)),
   };
 }
 
+/** UTF-8, or UTF-16 with a byte order mark. */
+export async function decodeYaml(bytes: Uint8Array): Promise<string> {
+  const { getBOMEncoding } = await import('@exodus/bytes/encoding-lite.js');
+  return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
+}
+
 /** One of our own settings files, in YAML or JSON; null if it is empty. Nothing in it is dropped unseen. */
 export async function readYamlFile(path: string): Promise<unknown> {
-  const text = readTextFile(path);
+  const bytes = readFileBytes(path);
   try {
-    const { value, duplicateKeys, hasMoreDocuments } = await parseYaml(text);
+    const { value, duplicateKeys, hasMoreDocuments } = await parseYaml(await decodeYaml(bytes));
     if (duplicateKeys.length > 0) throw new Error(`${duplicateKeys[0]} is given twice; keep one`);
     if (hasMoreDocuments) throw new Error('it holds several documents; join them into one');
     return value;

@@ -1,0 +1,61 @@
+import { humanAmount } from '../../humanize.ts';
+import { type Problem, problem } from '../problems.ts';
+import { SIGNALS, type Signal } from '../signals.ts';
+import { defaultThresholds } from './defaults.ts';
+import type { Fields } from './fields.ts';
+import { parseQuantity, quantityValue } from './quantity.ts';
+import { clipped, shown } from './refusal.ts';
+import { RESERVATION_MAPS } from './reservation.ts';
+import type { KubeletVersion } from './settings.ts';
+
+const MEBIBYTE = 2 ** 20;
+
+function isInBytes(key: string): boolean {
+  return key === 'memory' || key === 'ephemeral-storage' || SIGNALS[key as Signal]?.unit === 'byte';
+}
+
+/** Nobody means to set aside less than a MiB. */
+function tinyQuantities(fields: Fields): Problem[] {
+  return [...RESERVATION_MAPS, 'evictionHard', 'evictionSoft', 'evictionMinimumReclaim'].flatMap((field) =>
+    [...fields.map(field)].flatMap(([key, text]) => {
+      const bytes = quantityValue(parseQuantity(text) ?? 0n);
+      const isMilli = text.endsWith('m');
+      const lacksNumber = !/\d/.test(text);
+      if (!isInBytes(key) || bytes >= MEBIBYTE || (bytes === 0 && !lacksNumber)) return [];
+      const said = `${fields.describe(field, key)} is ${shown(text)}, which is ${humanAmount(bytes, 'byte')}`;
+      const subject = `${field}.${key}`;
+      if (!isMilli)
+        return problem('quantity_too_small', subject, `${said}.`, 'Write a number and a unit, as in 500Mi.');
+      const remedy = `Write ${clipped(text.slice(0, -1))}Mi.`;
+      return problem('quantity_in_millibytes', subject, `${said}: "m" means a thousandth of a byte.`, remedy);
+    }),
+  );
+}
+
+function droppedDefaults(fields: Fields, version: KubeletVersion | undefined): Problem[] {
+  const given = fields.map('evictionHard');
+  // A running kubelet of unknown release may be one from before imagefs.inodesFree had a default.
+  const isUndated = version === undefined && fields.origin('evictionHard') === undefined;
+  const defaults = Object.entries(defaultThresholds(isUndated ? { major: 1, minor: 29 } : version));
+  const dropped = defaults.filter(([signal]) => !given.has(signal)).map(([signal, value]) => `${signal}<${value}`);
+  if (given.size === 0 || dropped.length === 0) return [];
+  const message = `${fields.describe('evictionHard')} names some signals, which drops the defaults of the others: ${dropped.join(', ')}.`;
+  const remedy = 'List them too (0% leaves one off on purpose), or set mergeDefaultEvictionSettings in the main file.';
+  return [problem('default_thresholds_dropped', 'evictionHard', message, remedy)];
+}
+
+function ignoredEntries(fields: Fields): Problem[] {
+  const findings: Problem[] = [];
+  for (const field of ['evictionHard', 'evictionSoft']) {
+    for (const signal of [...fields.map(field).keys()].filter((key) => key.startsWith('containerfs.'))) {
+      const message = `The kubelet overwrites ${fields.describe(field, signal)} with that of the disk it lies on.`;
+      findings.push(problem('setting_ignored', `${field}.${signal}`, message, 'Set it for nodefs or imagefs.'));
+    }
+  }
+  return findings;
+}
+
+/** Findings that show in the spelling of merged values, and so in /configz too. */
+export function valueFindings(fields: Fields, version: KubeletVersion | undefined): Problem[] {
+  return [...tinyQuantities(fields), ...droppedDefaults(fields, version), ...ignoredEntries(fields)];
+}

@@ -1,0 +1,108 @@
+import { humanAmount } from '../humanize.ts';
+import type { KubeletConfiguration } from './config/configuration.ts';
+import { machineRefusals } from './config/machine-fit.ts';
+import { clipped } from './config/refusal.ts';
+import type { KubeletSettings } from './config/settings.ts';
+import { type Capacity, type LedgerRow, ledger } from './ledger.ts';
+import { type Problem, problem, type Severity } from './problems.ts';
+import type { DiskLayout } from './signals.ts';
+import { type SignalCapacities, thresholdFindings } from './threshold-findings.ts';
+
+const ORDER: readonly Severity[] = ['critical', 'warning', 'info'];
+/** Each finding is a series. The mildest go first. */
+const MAX_FINDINGS = 100;
+
+export interface MissingCgroup {
+  readonly field: string;
+  readonly cgroup: string;
+}
+
+export interface Evidence {
+  readonly configuration: KubeletConfiguration | undefined;
+  readonly capacity: Capacity;
+  readonly layout?: DiskLayout | undefined;
+  readonly signalCapacities?: SignalCapacities | undefined;
+  readonly missingCgroups?: readonly MissingCgroup[] | undefined;
+  /** As the Node object gives it. */
+  readonly nodeAllocatable?: Capacity | undefined;
+}
+
+/** The signals' capacities that follow from the machine's. */
+export function signalCapacitiesOf(capacity: Capacity): SignalCapacities {
+  return {
+    'memory.available': capacity.memory,
+    'nodefs.available': capacity['ephemeral-storage'],
+    'pid.available': capacity.pid,
+  };
+}
+
+function unreserved({ kubeReserved, systemReserved }: KubeletSettings): Problem[] {
+  return (['cpu', 'memory'] as const)
+    .filter((resource) => !kubeReserved[resource] && !systemReserved[resource])
+    .map((resource) => {
+      const message = `No ${resource} is reserved, so pods can be given what the kubelet, the runtime and the system need.`;
+      return problem('nothing_reserved', resource, message, `Set ${resource} in kubeReserved and systemReserved.`);
+    });
+}
+
+function overdrawn(configuration: KubeletConfiguration, capacity: Capacity, rows: readonly LedgerRow[]): Problem[] {
+  const refusals = machineRefusals(configuration, capacity);
+  const empty = rows.filter(
+    ({ resource, allocatable }) =>
+      allocatable === 0 && !resource.startsWith('hugepages-') && !refusals.some(({ field }) => field === resource),
+  );
+  return [
+    ...refusals.map(({ field, message }) => {
+      const remedy = 'Correct the settings, or give the exporter those that this kubelet runs with.';
+      return problem('reservation_exceeds_capacity', field, `A kubelet would not start here: ${message}.`, remedy);
+    }),
+    ...empty.map(({ resource }) => {
+      const remedy = resource === 'pods' ? 'Raise maxPods.' : `Reserve less ${resource}.`;
+      return problem('nothing_allocatable', resource, `Allocatable ${resource} is zero.`, remedy);
+    }),
+  ];
+}
+
+function missingCgroup({ field, cgroup }: MissingCgroup, { enforceNodeAllocatable }: KubeletSettings): Problem {
+  const enforcement = field.replace(/ReservedCgroup$/, '-reserved');
+  const said = `${field} names ${clipped(cgroup)}, which does not exist`;
+  const remedy = 'Create the cgroup before the kubelet starts, or name the one that the daemons run in.';
+  return enforceNodeAllocatable.some((item) => item.startsWith(enforcement))
+    ? problem('enforced_cgroup_missing', field, `${said}. It is enforced, so the kubelet cannot start.`, remedy)
+    : problem('reserved_cgroup_missing', field, `${said}, so its use cannot be measured.`, remedy);
+}
+
+function differences(rows: readonly LedgerRow[], node: Capacity): Problem[] {
+  return rows.flatMap(({ resource, unit, allocatable }) => {
+    const theirs = node[resource];
+    if (theirs === undefined || allocatable === undefined || Math.abs(theirs - allocatable) < 0.0005) return [];
+    const gap = `${humanAmount(Math.abs(theirs - allocatable), unit)} ${theirs > allocatable ? 'more' : 'less'}`;
+    const message = `The Node's allocatable ${resource} is ${gap} than the ${humanAmount(allocatable, unit)} that these settings give.`;
+    const remedy =
+      'Restart the kubelet if its files or the machine have changed; else give the exporter its arguments.';
+    return problem('allocatable_differs', resource, message, remedy);
+  });
+}
+
+/** Every finding, gravest first, and once for each problem and subject. */
+export function findProblems(evidence: Evidence): Problem[] {
+  const { configuration, capacity, layout, missingCgroups = [], nodeAllocatable = {} } = evidence;
+  if (!configuration) {
+    const message = "The kubelet's settings cannot be read, so reservations, allocatable and thresholds are unknown.";
+    const remedy = "Grant the exporter get on nodes/configz, or give it the kubelet's arguments after --.";
+    return [problem('settings_unknown', '', message, remedy)];
+  }
+  const { settings } = configuration;
+  const rows = ledger(capacity, settings);
+  const found = [
+    ...configuration.findings,
+    ...overdrawn(configuration, capacity, rows),
+    ...unreserved(settings),
+    ...thresholdFindings(settings, layout, { ...signalCapacitiesOf(capacity), ...evidence.signalCapacities }),
+    ...missingCgroups.map((missing) => missingCgroup(missing, settings)),
+    ...differences(rows, nodeAllocatable),
+  ];
+  return [...new Map(found.map((finding) => [`${finding.problem} ${finding.subject}`, finding])).values()]
+    .sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity))
+    .slice(0, MAX_FINDINGS);
+}

@@ -1,0 +1,24 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { isAbsolute, join, resolve } from 'node:path';
+
+/** Linux's own limit. */
+const MAX_LINKS = 40;
+
+/** Where a path of the host is, under its root. A link to an absolute path means the host's, not ours. */
+export function underRoot(rootfs: string, path: string): string {
+  if (resolve(rootfs) === '/') return path;
+  const pending = path.split('/').reverse();
+  let reached = '/';
+  for (let links = 0, part = pending.pop(); part !== undefined; part = pending.pop()) {
+    const next = join(reached, part);
+    if (!lstatSync(join(rootfs, next), { throwIfNoEntry: false })?.isSymbolicLink()) {
+      reached = next;
+      continue;
+    }
+    if (++links > MAX_LINKS) throw Object.assign(new Error('too many links'), { code: 'ELOOP' });
+    const target = readlinkSync(join(rootfs, next));
+    if (isAbsolute(target)) reached = '/';
+    pending.push(...target.split('/').reverse());
+  }
+  return join(rootfs, reached);
+}
