@@ -18,7 +18,7 @@ function signalCard(view: SignalView, stepSeconds: number): Markup {
   );
   return html`<article class="card signal ${gravest.tone}">
 <h3>${state.signal}</h3>
-<p><b>${gravest.amount}</b> <small>${gravest.percent} to ${gravest.margin.kind}</small></p>
+<p><b>${gravest.amount}</b> <small>margin, ${gravest.percent}</small></p>
 <dl><dt>Available</dt><dd>${amount(state.available)} of ${amount(state.capacity)}</dd>${details}</dl>
 ${historyChart(view, stepSeconds)}
 </article>`;

@@ -1,61 +1,20 @@
-import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { promisify } from 'node:util';
 import { afterAll, describe, expect, test } from 'vitest';
-import { parse, parseAllDocuments } from 'yaml';
+import { parse } from 'yaml';
+import { byKind, render } from '../support/chart.ts';
+import { run } from '../support/program.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'chart-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const run = async (command, ...args) => (await promisify(execFile)(command, args)).stdout;
 const read = (path) => readFileSync(path, 'utf8');
-let files = 0;
-function saved(content) {
-  const path = join(folder, `${files++}.yaml`);
-  writeFileSync(path, JSON.stringify(content));
-  return path;
-}
-
-function byKind(text) {
-  const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
-  const kinds = Object.fromEntries(objects.map((object) => [object.kind, object]));
-  const pod = kinds.DaemonSet.spec.template.spec;
-  return {
-    ...kinds,
-    kinds: objects.map(({ kind }) => kind).sort((a, b) => a.localeCompare(b)),
-    pod,
-    container: pod.containers[0],
-    hostPaths: pod.volumes.flatMap(({ hostPath }) => hostPath?.path ?? []),
-    rights: kinds.ClusterRole?.rules.flatMap(({ verbs, resources }) =>
-      resources.map((name) => `${verbs.join()} ${name}`),
-    ),
-  };
-}
-
-async function render(values = {}, version = '1.34.3') {
-  const file = typeof values === 'string' ? values : saved(values);
-  return byKind(
-    await run(
-      'helm',
-      'template',
-      'headroom-exporter',
-      'deploy/chart',
-      '-n',
-      'headroom',
-      '--kube-version',
-      version,
-      '-f',
-      file,
-    ),
-  );
-}
 
 const PKI = '/var/lib/kubelet/pki';
 
 test('the chart passes helm lint, under the version of the package', async () => {
-  expect(await run('helm', 'lint', '--strict', 'deploy/chart')).toContain('0 chart(s) failed');
+  expect(await run('helm', ['lint', '--strict', 'deploy/chart'])).toContain('0 chart(s) failed');
   const { version } = JSON.parse(read('package.json'));
   expect(parse(read('deploy/chart/Chart.yaml'))).toMatchObject({ version, appVersion: version });
 });
@@ -187,8 +146,12 @@ describe('for the Prometheus operator', () => {
     ['alertname=HeadroomMarginLow severity=warning', 'tickets'],
     ['alertname=Watchdog', 'null'],
   ])("the stack's values route %s to %s", async (labels, receiver) => {
-    const file = saved(parse(read('deploy/prometheus/kube-prometheus-stack.yaml')).alertmanager.config);
-    expect(await run('amtool', 'config', 'routes', 'test', `--config.file=${file}`, ...labels.split(' '))).toBe(
+    const file = join(folder, 'alertmanager.yaml');
+    writeFileSync(
+      file,
+      JSON.stringify(parse(read('deploy/prometheus/kube-prometheus-stack.yaml')).alertmanager.config),
+    );
+    expect(await run('amtool', ['config', 'routes', 'test', `--config.file=${file}`, ...labels.split(' ')])).toBe(
       `${receiver}\n`,
     );
   });
@@ -255,7 +218,7 @@ test.each([
     join(overlay, 'kustomization.yaml'),
     JSON.stringify({ resources: [relative(overlay, base)], images: [image] }),
   );
-  const plain = byKind(await run('kustomize', 'build', overlay));
+  const plain = byKind(await run('kustomize', ['build', overlay]));
   const { pod, rights } = await render({ image: { repository: image.newName, tag: image.newTag } }, version);
   expect({ pod: plain.pod, rights: plain.rights }).toEqual({ pod, rights });
   expect(plain.Namespace.metadata.labels['pod-security.kubernetes.io/enforce']).toBe('privileged');
