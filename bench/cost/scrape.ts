@@ -1,0 +1,50 @@
+import { Agent as HttpAgent, get as httpGet } from 'node:http';
+import { Agent as HttpsAgent, get as httpsGet } from 'node:https';
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
+
+export interface Credentials {
+  readonly token: string;
+  readonly ca: string;
+  readonly servername: string;
+}
+
+export interface Answer {
+  readonly milliseconds: number;
+  readonly text: () => string;
+}
+
+/** Asks as Prometheus does: with gzip, on a connection that is kept. */
+export function scraper(url: string, credentials?: Credentials): () => Promise<Answer> {
+  const get = credentials ? httpsGet : httpGet;
+  const agent = credentials ? new HttpsAgent({ keepAlive: true, ...credentials }) : new HttpAgent({ keepAlive: true });
+  const headers = { 'accept-encoding': 'gzip', ...(credentials && { authorization: `Bearer ${credentials.token}` }) };
+  return () =>
+    new Promise((resolve, reject) => {
+      const start = performance.now();
+      get(url, { agent, headers }, (response) => {
+        if (response.statusCode !== 200) reject(new Error(`${url} answered ${response.statusCode}`));
+        buffer(response).then((body) => {
+          const text = (): string => String(response.headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body);
+          resolve({ milliseconds: performance.now() - start, text });
+        }, reject);
+      }).on('error', reject);
+    });
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+}
+
+export function seriesIn(text: string): number {
+  return text.match(/^[a-z]/gm)?.length ?? 0;
+}
+
+export function printTable(header: readonly string[], rows: readonly (readonly (string | number)[])[]): void {
+  const cell = (value: string | number): string =>
+    typeof value === 'string'
+      ? value
+      : value.toLocaleString('en', { maximumFractionDigits: Math.abs(value) < 100 ? 1 : 0 });
+  for (const row of [header, header.map(() => '---'), ...rows]) console.log(`| ${row.map(cell).join(' | ')} |`);
+  console.log();
+}
