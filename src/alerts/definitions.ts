@@ -4,19 +4,12 @@ import { riskCrossedMargin, riskMargin, riskMarginRatio, riskPod, riskSeconds } 
 import { podMarginBytes, podMarginRatio } from '../metrics/families/pods.ts';
 import type { Alert, Comparison, Matcher, Wording } from './alert.ts';
 import { FAILING_PEERS } from './families.ts';
+import { downExpression } from './targets.ts';
 
 const MINUTE = 60;
 const PAGE = { severity: 'critical', waitSeconds: 0, holdSeconds: 5 * MINUTE } as const;
 const WARNING = { severity: 'warning', holdSeconds: 5 * MINUTE } as const;
 const KERNEL = 'kernelMemory.available';
-
-/** Which node each target serves, remembered for as long as Prometheus has the target. */
-export const TARGET_RECORD = 'instance_node:headroom_build_info:known';
-
-export function targetExpression(kept: readonly string[]): string {
-  const target = [...kept, 'job', 'instance'].join(', ');
-  return `group by (${target}, node) (headroom_build_info)\nor on (${target})\n(${TARGET_RECORD} and on (${target}) up)`;
-}
 
 function is(label: string, value: string): Matcher {
   return { label, operator: '=', value };
@@ -214,9 +207,7 @@ export const ALERTS: readonly Alert[] = [
     name: 'HeadroomExporterDown',
     ...WARNING,
     by: [],
-    // A node that is scaled away leaves service discovery, and its `up` with it.
-    expression: (kept) =>
-      `group by (${[...kept, 'node'].join(', ')}) (${TARGET_RECORD} and on (${[...kept, 'job', 'instance'].join(', ')}) up == 0)\nunless on (${[...kept, 'node'].join(', ')})\nheadroom_build_info`,
+    expression: downExpression,
     waitSeconds: 15 * MINUTE,
     holdSeconds: 0,
     summary: 'Prometheus cannot scrape the exporter.',
@@ -228,6 +219,7 @@ export const ALERTS: readonly Alert[] = [
     by: [],
     expression: (kept) => `max by (${[...kept, 'node'].join(', ')}) (${FAILING_PEERS} > 0)`,
     waitSeconds: 10 * MINUTE,
+    holdSeconds: 0,
     summary: 'The exporter cannot reach an Alertmanager.',
     describe: (say) => `The exporter on ${say.label('node')} cannot post to every Alertmanager. Its log says why.`,
   },

@@ -72,7 +72,7 @@ function words({ alert, labels }: Instance, report: Report): Wording {
   };
 }
 
-/** Evaluates alerts on reports, with the meaning that Prometheus gives to `for` and `keep_firing_for`. */
+/** Evaluates alerts on reports, waiting and holding as the rule file does. */
 export class Evaluator {
   readonly #settings: AlertSettings;
   readonly #instances: Map<NodeAlert, Map<string, Instance>>;

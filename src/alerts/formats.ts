@@ -9,6 +9,9 @@ interface Rendering {
 }
 
 const BYTES = '{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}';
+const DURATION = '{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}';
+const NO_TIME = 'next to none';
+const NO_END = 'unknown, as the fall has paused';
 
 /** Each way to show a series, for Prometheus and for direct alerts. The two give the same words. */
 export const FORMATS: Readonly<Record<Format, Rendering>> = {
@@ -17,8 +20,8 @@ export const FORMATS: Readonly<Record<Format, Rendering>> = {
     text: (value, { unit }) => (unit === 'integer' ? value.toFixed(0) : humanAmount(value, 'byte')),
   },
   duration: {
-    template: '{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}',
-    text: humanDuration,
+    template: `{{ if lt .Value 1.0 }}${NO_TIME}{{ else if gt .Value 1e15 }}${NO_END}{{ else }}${DURATION}{{ end }}`,
+    text: (value) => (value < 1 ? NO_TIME : value === Infinity ? NO_END : humanDuration(value)),
   },
   percent: {
     template: '{{ .Value | humanizePercentage }}',

@@ -8,25 +8,40 @@ import {
   SLOW_SECONDS,
   type Wording,
 } from './alert.ts';
-import { TARGET_RECORD, targetExpression } from './definitions.ts';
 import { FORMATS } from './formats.ts';
+import { TARGET_RECORD, targetExpression } from './targets.ts';
 
 const HEADER = '# Written by `headroom-exporter rules`. To change it, edit the settings file and run that again.\n';
+/** How far back Prometheus looks for a series' current value, by default. */
+const LOOKBACK_SECONDS = 300;
 
 function duration(seconds: number): string {
   return seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`;
 }
 
-function comparisonText({ family, matchers = [], test }: Comparison): string {
-  const selector = matchers.map(({ label, operator, value }) => `${label}${operator}"${value}"`).join(', ');
-  return `${family.name}${selector && `{${selector}}`}${test ? ` ${test.operator} ${test.threshold}` : ''}`;
+/** With `overSeconds`, whether it held at any scrape in that time. */
+function comparisonText({ family, matchers = [], test }: Comparison, overSeconds: number): string {
+  const selection = matchers.map(({ label, operator, value }) => `${label}${operator}"${value}"`).join(', ');
+  const selector = `${family.name}${selection && `{${selection}}`}`;
+  const extreme = `${test?.operator === '>' ? 'max' : 'min'}_over_time(${selector}[${duration(overSeconds)}])`;
+  return `${overSeconds ? extreme : selector}${test ? ` ${test.operator} ${test.threshold}` : ''}`;
 }
 
-/** Aggregating drops `instance` and `pod`, so that an alert outlives the exporter's pod. */
+/**
+ * Aggregating drops `instance` and `pod`, so that an alert outlives the exporter's pod. The hold is written out
+ * because Prometheus before 2.42 refuses a file with `keep_firing_for`.
+ */
 function expression(alert: Alert, kept: readonly string[]): string {
   if ('expression' in alert) return alert.expression(kept);
+  const { name, when, waitSeconds, holdSeconds } = alert;
   const labels = [...kept, 'node', ...alert.by].join(', ');
-  return `min by (${labels}) (\n  ${alert.when.map(comparisonText).join(`\n  and on (${labels})\n  `)}\n)`;
+  const all = (terms: string[]): string => `min by (${labels}) (\n  ${terms.join(`\n  and on (${labels})\n  `)}\n)`;
+  const now = all(when.map((comparison) => comparisonText(comparison, 0)));
+  const lately = when.map((comparison) => comparisonText(comparison, holdSeconds));
+  if (holdSeconds === 0) return now;
+  if (waitSeconds === 0 && holdSeconds >= LOOKBACK_SECONDS) return all(lately);
+  // Only an alert that has fired is held, or one true scrape would sit out the wait.
+  return `${now}\nor\n${all([...lately, `ALERTS{alertname="${name}", alertstate="firing"}`])}`;
 }
 
 /** Changing figures are looked up when the text is written. As labels they would make a new alert each time. */
@@ -36,7 +51,10 @@ function templates(alert: Alert, kept: readonly string[]): Wording {
     lookUp: (before, family, format, after) => {
       const labels = [...kept, 'node', ...alert.by.filter((name) => family.labelNames.includes(name))];
       const selector = `${family.name}{${labels.map((name) => `${name}=%q`).join(',')}}`;
-      const query = `printf "${selector}" ${labels.map((name) => `$labels.${name}`).join(' ')} | query`;
+      // While the alert is held, the series may be gone.
+      const orLast = ` | printf "%[1]s or on () last_over_time(%[1]s[${duration(alert.holdSeconds)}])"`;
+      const values = labels.map((name) => `$labels.${name}`).join(' ');
+      const query = `printf "${selector}" ${values}${alert.holdSeconds ? orLast : ''} | query`;
       return `{{ with ${query} }}{{ with sortByLabel "signal" . | first }}${before}${FORMATS[format].template}${after}{{ end }}{{ end }}`;
     },
   };
@@ -47,7 +65,6 @@ function rule(alert: Alert, settings: AlertSettings): object {
     alert: alert.name,
     expr: expression(alert, settings.keepLabels),
     for: alert.waitSeconds ? duration(alert.waitSeconds) : undefined,
-    keep_firing_for: alert.holdSeconds ? duration(alert.holdSeconds) : undefined,
     labels: { severity: alert.severity },
     annotations: annotationsOf(alert, settings, templates(alert, settings.keepLabels)),
   };

@@ -31,7 +31,9 @@ const seconds = numberFrom(
   'a duration in whole seconds, up to 168h, such as 90s or 10m',
 );
 
-const THRESHOLDS: Readonly<Record<string, NumberSchema>> = {
+/** Those that only some alerts have. */
+const KEYS: Readonly<Record<'hold' | 'within' | 'ratio' | 'amount', NumberSchema>> = {
+  hold: seconds,
   within: seconds,
   ratio: numberFrom((text) => (text.trim() ? Number(text) : undefined), 4, 'a ratio up to 4, such as 0.05 for 5%'),
   amount: numberFrom(
@@ -57,15 +59,14 @@ function tuned(comparison: Comparison, thresholds: Readonly<Record<string, unkno
 
 /** Yields the alert as tuned, or nothing if it is switched off. */
 function alertSchema(alert: Alert): v.GenericSchema<unknown, Alert[]> {
-  const names = 'when' in alert ? alert.when.map(({ test }) => test?.name) : [];
-  const thresholds: object = Object.fromEntries(Object.entries(THRESHOLDS).filter(([name]) => names.includes(name)));
+  const names = 'when' in alert ? ['hold', ...alert.when.map(({ test }) => test?.name)] : [];
+  const own = Object.fromEntries(Object.entries(KEYS).filter(([key]) => names.includes(key))) as typeof KEYS;
   return v.pipe(
     section({
       enabled: v.boolean(found('true or false')),
       severity: v.picklist(['critical', 'warning', 'info'], found('critical, warning or info')),
       for: seconds,
-      hold: seconds,
-      ...thresholds,
+      ...own,
     }),
     v.transform((given): Alert[] => {
       if (given.enabled === false) return [];
