@@ -136,9 +136,10 @@ export class SimulatedNode {
     }
     const anonymous = pods + this.system + this.#noise.system();
     const kernelAvailable = this.memory - anonymous - this.kernel;
-    // The kernel keeps part of the cache on its inactive list, and gives all of it up under pressure.
-    const cacheRoom = Math.min(kernelAvailable, this.memory - this.reserved - pods - 100 * MIB);
-    this.#podsActiveFile = Math.max(Math.min(this.activeFile, 0.9 * cacheRoom), 0);
+    // Cache gives way to pods, and the kernel keeps part of it inactive, by the ratio in mm/vmscan.c.
+    const cacheRoom = Math.max(Math.min(kernelAvailable, this.memory - this.reserved - pods), 0);
+    const ratio = Math.max(Math.floor(Math.sqrt(10 * Math.floor(cacheRoom / GIB))), 1);
+    this.#podsActiveFile = Math.min(this.activeFile, (cacheRoom * ratio) / (ratio + 1));
     const bytes = { available: this.diskFree - this.#noise.disk() - this.#noise.logs(), capacity: this.disk };
     const inodes = {
       available: Math.round(this.inodes - this.inodesUsed - this.#noise.inodes()),

@@ -22,6 +22,8 @@ export interface Outcome {
   /** The kill, or the start of the dip. */
   readonly eventAt: number | undefined;
   readonly firings: readonly Firing[];
+  /** The exporter's last report. */
+  readonly report: Report;
 }
 
 /** Plays one seed of a scenario, a second at a time, through the exporter's history, metric families and alerts. */
@@ -71,7 +73,7 @@ export function play(scenario: Scenario, seed: number, settings: AlertSettings, 
       note('prometheus', prometheus.evaluate(scraped, at, (alert) => slow || !isSlow(alert)).fired);
     }
   }
-  return { eventAt: dipAt ?? node.killedAt, firings };
+  return { eventAt: dipAt ?? node.killedAt, firings, report: report! };
 }
 
 /** How long before the event the first such alert fired. */

@@ -46,7 +46,8 @@ function leak(name: string, shape: (random: Random) => object): Scenario {
     const node = new SimulatedNode(random, { memory: 4 * GIB, reserved: 0, evictionHard: UPSTREAM, ...shape(random) });
     pack(random, node, random.between(0.05, 0.3));
     const start = Math.floor(random.between(600, 1200));
-    const pod = { name: 'leak', bytes: 0 };
+    node.activeFile = random.pick([0, random.between(100, 1000) * MIB]);
+    const pod = { name: 'leak', bytes: 0, request: random.pick([undefined, random.between(64, 512) * MIB]) };
     const act = (at: number): void => {
       if (at === start) node.pods.push(pod);
       if (at >= start) pod.bytes += 25 * MIB * random.between(0.8, 1.2);
@@ -61,6 +62,7 @@ function drain(name: string, prepare: (node: SimulatedNode) => [number, (amount:
   const script = (random: Random): Script => {
     const node = pack(random, new SimulatedNode(random), random.between(0.2, 0.6));
     const [room, take] = prepare(node);
+    node.activeFile = random.pick([0, random.between(0.05, 0.3) * node.memory]);
     const rate = room / (random.chance(0.3) ? 1.05 * HOUR : random.scale(1.05 * HOUR, DAY));
     const pace = random.wander(0.2, 60);
     const start = random.between(600, 2 * HOUR);
@@ -168,6 +170,7 @@ export const SCENARIOS: readonly Scenario[] = [
   }),
   healthy('Rollouts', (random, node) => ({
     act: repeat(random, 600, 2 * HOUR, function* () {
+      node.activeFile = random.pick([0, random.between(0.05, 0.5) * node.memory]);
       yield* pull(random, node);
       for (let left = random.between(1, 8); left > 0; left--) {
         const old = random.pick(node.pods);

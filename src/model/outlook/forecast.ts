@@ -1,7 +1,7 @@
 import type { SignalState } from '../margins.ts';
-import { SIGNALS, type Signal } from '../signals.ts';
-import { type Grower, type Growth, secondsToUse } from './growth.ts';
+import { type Blame, type Grower, type Growth, secondsToUse } from './growth.ts';
 import { holdsImages, type ImageGc, isPulls, mayBePulls } from './images.ts';
+import { isMemory } from './memory.ts';
 import type { NodeSample } from './sample.ts';
 import type { Fall } from './trend.ts';
 
@@ -23,22 +23,19 @@ export interface Evidence {
 const NOT_HEADING_THERE: Forecast = { seconds: Infinity, firm: false };
 const THERE: Forecast = { seconds: 0, firm: false };
 
-/** No fall is carried further than this many times its age. */
+/** No fall is carried further than this many times its age, and one under a minute old less far: it may be noise. */
 const MAX_REACH = 200;
 /** A shorter scale overrules a longer one when it falls this much faster. */
 const ACCELERATION = 1.5;
 /** Up to this age a fall may be pods warming up. */
 const WARM_UP_SECONDS = 1200;
-/** A pod that warms up is expected to stop by this many times its request, */
+/** A pod that warms up is expected to stop at its request, or else by this many times its request, */
 const WARM_REQUESTS = 1.5;
-/** provided that this long would be left to page, should it go on. */
+/** provided that this long would be left to page should it go on, or else this much memory. */
 const LEAD_SECONDS = 35;
-/** The kernel makes room for a fall that is smaller than this share of the active page cache. */
-const CACHE_SHARE = 0.2;
-
-export function isMemory(signal: Signal): boolean {
-  return SIGNALS[signal].unit === 'byte' && SIGNALS[signal].filesystem === undefined;
-}
+const AMPLE_BYTES = 1.5 * 2 ** 30;
+/** A fall that is younger than this, with ample memory left, must have taken twice what is left. */
+const START_UP_SECONDS = 300;
 
 /**
  * How far ahead something that has gone on for `age` seconds is trusted to continue. Every program takes memory as it
@@ -53,27 +50,35 @@ function limitOf({ container }: Grower): number | undefined {
   return container.limitBytes;
 }
 
-function warmCeiling({ container, settled }: Grower): number | undefined {
-  const { workingSetBytes, requestBytes = 0, limitBytes } = container;
-  if (settled) return workingSetBytes;
-  const warm = WARM_REQUESTS * requestBytes;
-  return workingSetBytes < warm ? Math.min(warm, limitBytes ?? Infinity) : limitBytes;
+function warmCeiling(requests: number): (grower: Grower) => number | undefined {
+  return ({ container: { workingSetBytes, requestBytes = 0, limitBytes }, settled }) => {
+    if (settled) return workingSetBytes;
+    const warm = requests * requestBytes;
+    return workingSetBytes < warm ? Math.min(warm, limitBytes ?? Infinity) : limitBytes;
+  };
 }
 
-function ofMemory({ signal }: SignalState, margin: number, fall: Fall, growth: Growth, now: NodeSample): Forecast {
-  const { rate, age, since } = fall;
-  const blame = growth.blame(signal, since);
+/** Whether pods that are only starting would explain a fall in memory, and stop short of the margin. */
+function mayBeWarmUp(margin: number, { rate, age }: Fall, blame: Blame): boolean {
+  if (age >= WARM_UP_SECONDS) return false;
+  if (age < START_UP_SECONDS && margin > AMPLE_BYTES && rate * age < 2 * margin) return true;
+  const spare = margin - Math.min(LEAD_SECONDS * rate, AMPLE_BYTES);
+  const stopsShort = (room: number, requests: number): boolean =>
+    room > 0 && secondsToUse(room, rate, blame, warmCeiling(requests)) > reach(age);
+  return stopsShort(margin, 1) || stopsShort(spare, WARM_REQUESTS);
+}
+
+function ofMemory({ signal }: SignalState, margin: number, fall: Fall, growth: Growth): Forecast {
+  const { rate, age, start } = fall;
+  const blame = growth.blame(signal, start.at);
   const seconds = secondsToUse(margin, rate, blame, limitOf);
-  let firm = seconds <= reach(age) && rate * age >= CACHE_SHARE * (now.activeFileBytes?.[signal] ?? 0);
-  const spare = margin - LEAD_SECONDS * rate;
-  if (firm && age < WARM_UP_SECONDS && spare > 0) firm = secondsToUse(spare, rate, blame, warmCeiling) <= reach(age);
-  return { seconds, firm, fall };
+  return { seconds, firm: seconds <= reach(age) && !mayBeWarmUp(margin, fall, blame), fall };
 }
 
 function of(state: SignalState, margin: number, fall: Fall, evidence: Evidence, now: NodeSample): Forecast {
-  if (isMemory(state.signal)) return ofMemory(state, margin, fall, evidence.growth, now);
+  if (isMemory(state.signal)) return ofMemory(state, margin, fall, evidence.growth);
   const images = holdsImages(state.signal, now);
-  if (images && isPulls(fall)) return NOT_HEADING_THERE;
+  if (images && isPulls(fall) && evidence.imageGc.expectedBytes(state, now) > 0) return NOT_HEADING_THERE;
   const seconds = (margin + (images ? evidence.imageGc.roomInTime(state, fall, now) : 0)) / fall.rate;
   return { seconds, firm: seconds <= reach(fall.age) && !(images && mayBePulls(fall, state, now)), fall };
 }
@@ -82,7 +87,7 @@ export function forecast(state: SignalState, margin: number, evidence: Evidence,
   if (margin <= 0) return THERE;
   let best = NOT_HEADING_THERE;
   for (const fall of evidence.falls) {
-    if (margin / fall.rate > MAX_REACH * fall.age) continue;
+    if (margin / fall.rate > MAX_REACH * fall.age * Math.min(fall.age / 60, 1)) continue;
     const next = of(state, margin, fall, evidence, now);
     if (next.firm === best.firm ? next.seconds * ACCELERATION < best.seconds : next.firm) best = next;
   }

@@ -58,8 +58,13 @@ export class Growth {
   /** Who took what was lost between about `since` and the last snapshot. */
   blame(signal: Signal, since: number): Blame {
     const last = this.#snapshots.at(-1);
-    const base = this.#nearest(since);
+    let base = this.#nearest(since);
     if (!base || !last || last.at <= since) return UNKNOWN;
+    // A pod may have ended between that snapshot and the start of the fall.
+    for (const later of this.#snapshots) {
+      if (later.at > base.at && later !== last && (later.levels[signal] ?? 0) > (base.levels[signal] ?? 0))
+        base = later;
+    }
     const key = `${signal} ${base.at}`;
     const blame = this.#blames.get(key) ?? this.#compare(signal, base, last);
     this.#blames.set(key, blame);

@@ -1,12 +1,12 @@
 import type { Ranking } from '../report.ts';
 import { type Condition, SIGNALS, type Signal } from '../signals.ts';
-import { isMemory } from './forecast.ts';
 import { Growth } from './growth.ts';
+import { isMemory, levelOf } from './memory.ts';
 import type { Outlook } from './outlook.ts';
 import { TRACE_STEP_SECONDS } from './recent.ts';
 import { risksOf } from './risks.ts';
 import type { NodeSample } from './sample.ts';
-import { type Assessment, levelOf, SignalHistory } from './signal-history.ts';
+import { type Assessment, SignalHistory } from './signal-history.ts';
 
 /** Containers are read this seldom, to have something to hold a slow leak against, */
 const IDLE_READ_SECONDS = 120;

@@ -1,7 +1,8 @@
+import type { Margin } from '../margins.ts';
 import type { Ranking } from '../report.ts';
 import { type DiskLayout, SIGNALS, type Signal } from '../signals.ts';
-import { isMemory } from './forecast.ts';
 import type { Growth } from './growth.ts';
+import { cacheRelief, isMemory, KERNEL } from './memory.ts';
 import type { Risk } from './outlook.ts';
 import type { NodeSample } from './sample.ts';
 import { type Assessment, CONSEQUENCES } from './signal-history.ts';
@@ -20,8 +21,9 @@ function subjectOf(signal: Signal, layout: DiskLayout | undefined): string {
   return apart ? 'imagefs.inodesFree' : 'nodefs.inodesFree';
 }
 
-function secondsAt(rate: number, { state }: Assessment): number {
-  return Math.min(...state.margins.map(({ margin, gracePeriodSeconds }) => margin / rate + gracePeriodSeconds));
+function secondsAt(rate: number, { state }: Assessment, now: NodeSample): number {
+  const room = (margin: Margin): number => margin.margin + cacheRelief(state, margin, now);
+  return Math.min(...state.margins.map((margin) => room(margin) / rate + margin.gracePeriodSeconds));
 }
 
 /**
@@ -29,8 +31,11 @@ function secondsAt(rate: number, { state }: Assessment): number {
  * in their forecasts cannot change the winner. With no threshold, memory.available stays out: it is the kernel's
  * figure that runs out.
  */
-function firstInMemory(assessments: readonly Assessment[]): { signal: Signal; seconds: number } | undefined {
-  const kernelKnown = assessments.some(({ state }) => state.signal === 'kernelMemory.available');
+function firstInMemory(
+  assessments: readonly Assessment[],
+  now: NodeSample,
+): { signal: Signal; seconds: number } | undefined {
+  const kernelKnown = assessments.some(({ state }) => state.signal === KERNEL);
   const rivals = assessments.filter(
     ({ state: { signal }, nearest, firm, falling }) =>
       (firm || falling) &&
@@ -40,8 +45,8 @@ function firstInMemory(assessments: readonly Assessment[]): { signal: Signal; se
   const [soonest] = rivals.filter(({ firm }) => firm).sort((a, b) => a.seconds - b.seconds);
   if (!soonest) return undefined;
   const rate = soonest.fall?.rate;
-  const first = rate ? rivals.reduce((a, b) => (secondsAt(rate, b) < secondsAt(rate, a) ? b : a)) : soonest;
-  return { signal: first.state.signal, seconds: Math.min(first.seconds, soonest.seconds) };
+  const first = rate ? rivals.reduce((a, b) => (secondsAt(rate, b, now) < secondsAt(rate, a, now) ? b : a)) : soonest;
+  return { signal: first.state.signal, seconds: soonest.seconds };
 }
 
 function gravity({ crossing }: Assessment): number {
@@ -59,7 +64,7 @@ export function risksOf(
     const subject = subjectOf(assessment.state.signal, now.layout);
     if (!subjects.get(subject)?.push(assessment)) subjects.set(subject, [assessment]);
   }
-  const firstMemory = firstInMemory(assessments);
+  const firstMemory = firstInMemory(assessments, now);
   const risks: Risk[] = [];
   for (const [subject, members] of subjects) {
     // Chosen by the configuration alone, so that an alert keeps its labels while the disk fills.
@@ -82,7 +87,7 @@ export function risksOf(
       const ranked = memory ? 'memory.available' : subject;
       const first =
         memory && outcome === 'exhaustion'
-          ? growth.blame(signal, fall?.since ?? now.at - GROWTH_SECONDS).growers[0]?.container
+          ? growth.blame(signal, fall?.start.at ?? now.at - GROWTH_SECONDS).growers[0]?.container
           : rankings.find((ranking) => ranking.signal === ranked)?.pods.find(({ rank }) => rank === 1);
       if (first?.pod) pod = { namespace: first.namespace, pod: first.pod };
     }

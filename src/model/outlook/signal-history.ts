@@ -1,8 +1,9 @@
 import type { Margin, MarginKind, SignalState } from '../margins.ts';
 import { Crossings } from './crossings.ts';
-import { type Forecast, forecast, isMemory, reach } from './forecast.ts';
+import { type Forecast, forecast, reach } from './forecast.ts';
 import type { Growth } from './growth.ts';
 import { holdsImages, ImageGc } from './images.ts';
+import { cacheRelief, KERNEL, kubeletActsFirst, levelOf } from './memory.ts';
 import type { Consequence, MarginOutlook, Risk, SignalOutlook } from './outlook.ts';
 import { RecentLow, Trace } from './recent.ts';
 import type { NodeSample } from './sample.ts';
@@ -31,11 +32,6 @@ export const CONSEQUENCES: readonly Consequence[] = ['eviction', 'grace', 'image
 /** With no threshold, this little counts as nothing: the kernel kills, and forks and writes fail, short of zero. */
 const EXHAUSTED_SHARE = 0.02;
 const EXHAUSTED_BYTES = 512 * 2 ** 20;
-
-/** Page cache comes and goes at the speed of a leak, and the kernel takes it back, so it is kept out of trends. */
-export function levelOf({ signal, available }: SignalState, { activeFileBytes }: NodeSample): number {
-  return available + (activeFileBytes?.[signal] ?? 0);
-}
 
 /** All that is remembered of one signal. */
 export class SignalHistory {
@@ -86,12 +82,15 @@ export class SignalHistory {
     for (const margin of state.margins) {
       const { kind, gracePeriodSeconds } = margin;
       const crossings = this.#crossingsOf(margin);
-      const ahead = forecast(state, margin.margin, evidence, now);
+      const lowestMargin = crossings.lowest(now.at, margin);
+      // It is the troughs of a noisy signal that get there first.
+      const room = lowestMargin > 0 ? lowestMargin : margin.margin;
+      const ahead = forecast(state, room > 0 ? room + cacheRelief(state, margin, now) : room, evidence, now);
       const metFor = kind === 'exhaustion' ? undefined : crossings.metFor(now.at, margin);
       const graceLeft = metFor === undefined ? undefined : Math.max(gracePeriodSeconds - metFor, 0);
       margins.push({
         kind,
-        lowestMargin: crossings.lowest(now.at, margin),
+        lowestMargin,
         secondsPast: kind === 'exhaustion' ? undefined : crossings.secondsPast,
         graceLeftSeconds: kind === 'soft' ? graceLeft : undefined,
         forecastSeconds: this.#trend.ready || ahead.seconds === 0 ? ahead.seconds : undefined,
@@ -149,13 +148,13 @@ export class SignalHistory {
     return undefined;
   }
 
-  #isExhausted({ capacity, unit }: SignalState, now: NodeSample): boolean {
-    const floor = Math.min(EXHAUSTED_SHARE * capacity, unit === 'byte' ? EXHAUSTED_BYTES : Infinity);
-    return this.#lows.exhaustion.lowest(now.at) < floor;
+  #isExhausted(state: SignalState, now: NodeSample): boolean {
+    const floor = Math.min(EXHAUSTED_SHARE * state.capacity, state.unit === 'byte' ? EXHAUSTED_BYTES : Infinity);
+    return this.#lows.exhaustion.lowest(now.at) < floor && !(state.signal === KERNEL && kubeletActsFirst(state, now));
   }
 
   #relief(state: SignalState, nearest: Margin, now: NodeSample): number {
     if (holdsImages(state.signal, now)) return this.#imageGc.expectedBytes(state, now);
-    return isMemory(state.signal) && nearest.kind === 'exhaustion' ? (now.activeFileBytes?.[state.signal] ?? 0) : 0;
+    return cacheRelief(state, nearest, now);
   }
 }

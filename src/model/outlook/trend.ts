@@ -2,9 +2,8 @@
 export interface Fall {
   /** Units lost each second. */
   readonly rate: number;
-  /** When it was first seen, and the level then. */
-  readonly since: number;
-  readonly from: number;
+  /** Where it was first seen. */
+  readonly start: Point;
   /** How long its rate takes to lose what has been lost. Less than its time if it sped up, or gave some back. */
   readonly age: number;
   /** How many samples each of its points averages. */
@@ -39,29 +38,34 @@ const MAX_GAP_SECONDS = 120;
 
 const slopes = new Float64Array(POINTS - 1);
 
+/** Leaves `slopes` holding the rates at which a field falls from point to point, sorted. */
+function medianSlope(points: readonly Point[], field: 'value' | 'companion'): number {
+  points.reduce((earlier, point, index) => {
+    slopes[index - 1] = (earlier[field] - point[field]) / (point.at - earlier.at);
+    return point;
+  });
+  return slopes.sort()[(POINTS - 2) / 2] ?? 0;
+}
+
 /**
  * A step moves at most two of the slopes between averaged points, and leaves their median alone. A fall needs all the
  * slopes but one, the latest among them, to agree with that median.
  */
 function fallOf({ points, width, fall }: Scale): Fall | undefined {
   const first = points[0];
-  if (!first || points.length < POINTS) return undefined;
-  let last = first;
-  for (let index = 1; index < POINTS; index++) {
-    const point = points[index] ?? last;
-    slopes[index - 1] = (last.value - point.value) / (point.at - last.at);
-    last = point;
-  }
-  const latest = slopes[POINTS - 2] ?? 0;
-  if (!(latest > 0)) return undefined;
-  slopes.sort();
-  const rate = slopes[(POINTS - 2) / 2] ?? 0;
+  const previous = points[POINTS - 2];
+  const last = points[POINTS - 1];
+  if (!first || !previous || !last || last.value >= previous.value) return undefined;
+  const latest = (previous.value - last.value) / (last.at - previous.at);
+  const rate = medianSlope(points, 'value');
   if (!(rate > 0) || Math.min(latest, slopes[1] ?? 0) < STEADY * rate) return undefined;
-  const companionShare = (last.companion - first.companion) / (rate * (last.at - first.at));
-  const { since, from } = fall && fall.from > first.value ? fall : { since: first.at, from: first.value };
+  const start = fall && fall.start.value > first.value ? fall.start : first;
+  const lasted = last.at - start.at;
   // The last point stands for the middle of its samples, and the fall has gone on since.
-  const age = Math.min((from - last.value) / rate, last.at - since) + width / 2;
-  return age > 0 ? { rate, width, since, from, age, companionShare: companionShare || 0 } : undefined;
+  const age = Math.min((start.value - last.value) / rate, lasted) + width / 2;
+  // The median misses a companion that is read seldom, and the overall rate one that has stepped down.
+  const companionRate = Math.max(-medianSlope(points, 'companion'), (last.companion - start.companion) / lasted || 0);
+  return age > 0 ? { rate, width, start, age, companionShare: companionRate / rate || 0 } : undefined;
 }
 
 /** Looks for steady falls in one series at many time scales, in fixed memory and constant time a sample. */
@@ -98,18 +102,21 @@ export class Trend {
         companion: (other.companion + point.companion) / 2,
       };
     }
-    this.#falls = this.#liveFalls();
+    this.#falls = this.#liveFalls(value);
   }
 
-  /** A long scale learns late that a fall has ended, so each is held against the latest point of a shorter one. */
-  #liveFalls(): Fall[] {
+  /**
+   * A long scale learns late that a fall has ended, so each is held against the latest point of a shorter one, and
+   * against the latest sample, which may have got half of the loss back.
+   */
+  #liveFalls(latest: number): Fall[] {
     const falls: Fall[] = [];
     for (let level = this.#scales.length - 1; level >= 0; level--) {
       const scale = this.#scales[level];
       if (!scale?.fall) continue;
       const last = scale.points.at(-1);
       const recent = this.#scales[Math.max(level - 3, 0)]?.points.at(-1);
-      if (!last || !recent) continue;
+      if (!last || !recent || latest > (scale.fall.start.value + last.value) / 2) continue;
       const aboveLine = recent.value - last.value + scale.fall.rate * (recent.at - last.at);
       if (aboveLine <= STOPPED * scale.fall.rate * scale.width) falls.push(scale.fall);
     }
