@@ -1,6 +1,6 @@
 import { humanAmount } from '../humanize.ts';
 import type { KubeletSettings, Threshold, ThresholdValue } from './config/settings.ts';
-import { resolveThreshold } from './config/thresholds.ts';
+import { percentOf, resolveThreshold } from './config/thresholds.ts';
 import { type Problem, problem } from './problems.ts';
 import { type DiskLayout, SIGNALS, type Signal } from './signals.ts';
 
@@ -23,12 +23,7 @@ const GUARDS: readonly Guard[] = [
   { signal: 'pid.available', example: '10%', outcome: 'one pod can use up the process ids' },
 ];
 
-/** The kubelet's float32 share as the percentage that was written. */
-export function percentOf(fraction: number): number {
-  return Number((fraction * 100).toPrecision(6));
-}
-
-export function describeValue(value: ThresholdValue, signal: Signal): string {
+function describeValue(value: ThresholdValue, signal: Signal): string {
   if (value.type === 'percentage') return `${percentOf(value.fraction)}%`;
   return humanAmount(resolveThreshold(value, 0), SIGNALS[signal].unit);
 }

@@ -40,7 +40,7 @@ function settingsOf(fields: Fields, flags: readonly Flag[], version: KubeletVers
     podsPerCore: fields.number('podsPerCore'),
     imageGcHighPercent: fields.number('imageGCHighThresholdPercent'),
     imageGcLowPercent: fields.number('imageGCLowThresholdPercent'),
-    featureGates: Object.fromEntries([...fields.map('featureGates')].map(([gate, on]) => [gate, Boolean(on)])),
+    featureGates: Object.fromEntries([...fields.textMap('featureGates')].map(([gate, on]) => [gate, Boolean(on)])),
     cgroupsPerQos: fields.isOn('cgroupsPerQOS'),
     cgroupRoot: fields.text('cgroupRoot'),
     kubeReservedCgroup: fields.text('kubeReservedCgroup'),
@@ -100,7 +100,7 @@ function configzFields(answer: Record<string, unknown>): Fields {
   // A newer kubelet may know signals and resources that we do not.
   const known: readonly string[] = [...kubeletSignals(undefined), ...RESERVABLE];
   for (const field of [...EVICTION_MAPS, ...RESERVATION_MAPS]) {
-    fields.set(field, Object.fromEntries([...fields.map(field)].filter(([key]) => known.includes(key))));
+    fields.set(field, Object.fromEntries([...fields.textMap(field)].filter(([key]) => known.includes(key))));
   }
   return fields;
 }

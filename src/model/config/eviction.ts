@@ -16,7 +16,7 @@ export function kubeletSignals(version: KubeletVersion | undefined): Signal[] {
 }
 
 function bySignal(fields: Fields, field: string, known: readonly Signal[]): [Signal, string][] {
-  return [...fields.map(field)].map(([key, text]) => {
+  return [...fields.textMap(field)].map(([key, text]) => {
     const signal = known.find((name) => name === key);
     if (signal) return [signal, text];
     const remedy = nearest(key, known) ?? `one of ${known.join(', ')}`;

@@ -17,7 +17,7 @@ function isInBytes(key: string): boolean {
 /** Nobody means to set aside less than a MiB. */
 function tinyQuantities(fields: Fields): Problem[] {
   return [...RESERVATION_MAPS, 'evictionHard', 'evictionSoft', 'evictionMinimumReclaim'].flatMap((field) =>
-    [...fields.map(field)].flatMap(([key, text]) => {
+    [...fields.textMap(field)].flatMap(([key, text]) => {
       const bytes = quantityValue(parseQuantity(text) ?? 0n);
       const isMilli = text.endsWith('m');
       const lacksNumber = !/\d/.test(text);
@@ -33,7 +33,7 @@ function tinyQuantities(fields: Fields): Problem[] {
 }
 
 function droppedDefaults(fields: Fields, version: KubeletVersion | undefined): Problem[] {
-  const given = fields.map('evictionHard');
+  const given = fields.textMap('evictionHard');
   // A running kubelet of unknown release may be one from before imagefs.inodesFree had a default.
   const isUndated = version === undefined && fields.origin('evictionHard') === undefined;
   const defaults = Object.entries(defaultThresholds(isUndated ? { major: 1, minor: 29 } : version));
@@ -47,7 +47,7 @@ function droppedDefaults(fields: Fields, version: KubeletVersion | undefined): P
 function ignoredEntries(fields: Fields): Problem[] {
   const findings: Problem[] = [];
   for (const field of ['evictionHard', 'evictionSoft']) {
-    for (const signal of [...fields.map(field).keys()].filter((key) => key.startsWith('containerfs.'))) {
+    for (const signal of [...fields.textMap(field).keys()].filter((key) => key.startsWith('containerfs.'))) {
       const message = `The kubelet overwrites ${fields.describe(field, signal)} with that of the disk it lies on.`;
       findings.push(problem('setting_ignored', `${field}.${signal}`, message, 'Set it for nodefs or imagefs.'));
     }

@@ -68,7 +68,7 @@ export class Fields {
     return ((this.get(field) as (string | null)[] | undefined) ?? []).map((item) => item ?? '');
   }
 
-  map(field: string): Map<string, string> {
+  textMap(field: string): Map<string, string> {
     const entries = Object.entries((this.get(field) as Record<string, string | null> | undefined) ?? {});
     return new Map(entries.map(([key, value]) => [key, value ?? '']));
   }

@@ -40,7 +40,7 @@ function readMainFile(file: ConfigDocument, version: KubeletVersion | undefined,
     findings.push(problem('setting_ignored', MERGE, `${MERGE} has no effect before Kubernetes 1.33.`, remedy));
   }
   if (fields.get('evictionHard') === undefined || (fields.isOn(MERGE) && since(33, version))) {
-    const given = fields.map('evictionHard');
+    const given = fields.textMap('evictionHard');
     const missing = Object.entries(defaultThresholds(version)).filter(([signal]) => !given.has(signal));
     fields.patch('evictionHard', Object.fromEntries(missing), () => DEFAULTS);
   }
@@ -58,7 +58,7 @@ function mergeDropIns(written: Fields, dropIns: readonly ConfigDocument[], findi
   }
   // A null in a map of the main file has been decoded by now, and deletes nothing.
   for (const field of [...EVICTION_MAPS, ...RESERVATION_MAPS]) {
-    written.patch(field, Object.fromEntries(written.map(field)), (key) => written.origin(field, key));
+    written.patch(field, Object.fromEntries(written.textMap(field)), (key) => written.origin(field, key));
   }
   for (const dropIn of dropIns) {
     const { path, duplicateKeys } = dropIn;
@@ -117,7 +117,9 @@ export function repeatedKeyFindings(flags: readonly Flag[]): Problem[] {
 
 /** A map's first flag discards what the files gave. Later ones add to it. */
 function applyMapFlag(fields: Fields, { name, field }: Flag, given: Map<string, string>, findings: Problem[]): void {
-  const lost = [...fields.map(field).keys()].filter((key) => !given.has(key) && fields.origin(field, key) !== DEFAULTS);
+  const lost = [...fields.textMap(field).keys()].filter(
+    (key) => !given.has(key) && fields.origin(field, key) !== DEFAULTS,
+  );
   if (lost.length > 0) {
     const message = `${name} replaces the whole of ${field} in ${fields.origin(field, lost[0])}, which loses ${clipped(lost.join(', '))}.`;
     findings.push(

@@ -43,7 +43,7 @@ export function parseReservations(
   const cpus = reservedCpus(fields).length;
   const parse = (field: string): Reservation => {
     const reservation: Record<string, Quantity> = {};
-    for (const [resource, text] of fields.map(field)) {
+    for (const [resource, text] of fields.textMap(field)) {
       // reservedSystemCPUs replaces both entries before they are read.
       if (resource === 'cpu' && cpus > 0) continue;
       if (!RESERVABLE.includes(resource)) {

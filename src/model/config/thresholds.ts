@@ -7,6 +7,11 @@ export function resolveThreshold(value: ThresholdValue, capacity: number): numbe
   return value.type === 'quantity' ? quantityValue(value.quantity) : Math.trunc(capacity * value.fraction);
 }
 
+/** The kubelet's float32 share as the percentage that was written. */
+export function percentOf(fraction: number): number {
+  return Number((fraction * 100).toPrecision(6));
+}
+
 function copies(thresholds: readonly Threshold[], from: Signal, to: Signal): Threshold[] {
   return thresholds.filter(({ signal }) => signal === from).map((threshold) => ({ ...threshold, signal: to }));
 }
