@@ -158,9 +158,10 @@ securityContext:
   capabilities:
     drop: [ALL]
 
-# Liveness is patient, because a node that is short of memory answers slowly just when its exporter matters most.
+# Liveness is patient, because a node that is short of memory answers slowly just when its exporter matters most:
+# two minutes of silence restart it, or one minute of saying that it is unhealthy.
 startupProbe: {periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 150}
-livenessProbe: {periodSeconds: 20, timeoutSeconds: 15, failureThreshold: 6}
+livenessProbe: {periodSeconds: 10, timeoutSeconds: 20, failureThreshold: 6}
 readinessProbe: {periodSeconds: 10, timeoutSeconds: 10, failureThreshold: 3}
 
 updateStrategy:

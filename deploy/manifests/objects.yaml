@@ -137,8 +137,8 @@ spec:
               port: metrics
               scheme: HTTP
             failureThreshold: 6
-            periodSeconds: 20
-            timeoutSeconds: 15
+            periodSeconds: 10
+            timeoutSeconds: 20
           readinessProbe:
             httpGet:
               path: /-/ready

@@ -1,8 +1,9 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { parseCommandLine } from '../../src/cli/command-line.ts';
 import { byKind, render } from '../support/chart.ts';
 import { run } from '../support/program.ts';
 
@@ -166,6 +167,24 @@ test.each([
   for (const probe of ['startupProbe', 'livenessProbe', 'readinessProbe'])
     expect(container[probe].httpGet.scheme).toBe(scheme);
   expect(PodMonitor.spec.podMetricsEndpoints[0].scheme).toBe(scheme.toLowerCase());
+});
+
+test('the exporter knows every flag that the chart passes, and each file that they name is mounted', async () => {
+  const { container } = await render({
+    exportedPodLabels: ['team', 'app.kubernetes.io/name'],
+    extraArgs: ['--no-collector.pressure'],
+    kubelet: { args: ['--max-pods=250'], certificate: { path: '/etc/kubelet/serving.crt' } },
+    cadvisorCompatible: { enabled: true },
+    webConfig: { existingSecret: 'web' },
+    alertmanager: { urls: ['http://a:9093', 'http://b:9093'], labels: { cluster: 'prod' }, existingSecret: 'client' },
+    alertSettings: { runbookUrl: 'https://example.com/runbooks' },
+  });
+  const line = parseCommandLine(container.args);
+  expect(line).toMatchObject({ command: 'serve', kubeletArgs: ['--max-pods=250'] });
+  expect(line.values('alertmanager.url')).toEqual(['http://a:9093', 'http://b:9093']);
+  const folders = container.volumeMounts.map(({ mountPath }) => mountPath);
+  for (const flag of ['web.config.file', 'alertmanager.config.file', 'alerts.config.file', 'kubelet.ca-file'])
+    expect(folders, flag).toContain(dirname(line.value(flag)));
 });
 
 test('the network policy opens DNS only for direct alerts, and admits nobody when nobody is named', async () => {

@@ -5,6 +5,9 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { renderPage } from '../../src/status/page.ts';
 import { GiB, sampleReport } from '../status/report.ts';
+import { unpackCapture } from '../support/capture.ts';
+import { startExporter } from '../support/exporter.ts';
+import { startKubelet } from '../support/kubelet.ts';
 
 const HOSTILE = `</title></style></td><script>document.title='run'</script><img src=/stolen onerror=alert(1)>"'&amp;`;
 const PREFIX = '/behind/a/proxy/';
@@ -92,6 +95,30 @@ test('hostile names stay text', async () => {
     (await plain.page.locator('body').textContent()).replaceAll('api', HOSTILE),
   );
   expect({ requests, complaints }).toEqual({ requests: [PREFIX], complaints: [] });
+});
+
+test('the exporter serves the page, styled, and a hostile name from the kubelet stays text', async () => {
+  const capture = unpackCapture('v2-systemd');
+  const kubelet = await startKubelet(capture);
+  const scratch = capture.pod('scratch');
+  const stats = capture.summary.pods.find(({ podRef }) => podRef.uid === scratch.metadata.uid);
+  scratch.metadata.name = stats.podRef.name = HOSTILE;
+  const exporter = await startExporter([`--path.rootfs=${capture.root}`, `--kubelet.url=${kubelet.url}`]);
+  const page = await browser.newPage();
+  onTestFinished(async () => {
+    await Promise.all([page.close(), exporter.stop(), kubelet.stop()]);
+    capture.remove();
+  });
+  // The page reloads by itself, so all is read in one step, and again if a reload cuts that short.
+  const look = async () => {
+    await page.goto(exporter.url);
+    return page.evaluate(() => ({
+      text: document.body.textContent,
+      injected: document.querySelectorAll('script, img').length,
+      layout: getComputedStyle(document.querySelector('.signals')).display,
+    }));
+  };
+  await expect.poll(look).toEqual({ text: expect.stringContaining(`shop/${HOSTILE}`), injected: 0, layout: 'grid' });
 });
 
 test.each([360, 1200])('the longest names do not widen a window of %i pixels', async (width) => {

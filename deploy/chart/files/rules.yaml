@@ -6,74 +6,68 @@ groups:
       - alert: HeadroomEvictionImminent
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_seconds{outcome="eviction"} < 900
+            min_over_time(headroom_risk_seconds{outcome="eviction"}[5m]) < 900
           )
-        keep_firing_for: 5m
         labels:
           severity: critical
         annotations:
           summary: The kubelet is about to evict pods.
-          description: '{{ $labels.signal }} on {{ $labels.node }} is heading for eviction.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} is heading for eviction.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ if lt .Value 1.0 }}next to none{{ else if gt .Value 1e15 }}unknown, as the fall has paused{{ else }}{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomevictionimminent
       - alert: HeadroomOutOfMemoryImminent
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_seconds{signal="kernelMemory.available"} < 900
+            min_over_time(headroom_risk_seconds{signal="kernelMemory.available"}[5m]) < 900
           )
-        keep_firing_for: 5m
         labels:
           severity: critical
         annotations:
           summary: The kernel is about to run out of memory before the kubelet acts.
-          description: '{{ $labels.signal }} on {{ $labels.node }} is heading for an OOM kill.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Growing fastest: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} is heading for an OOM kill.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ if lt .Value 1.0 }}next to none{{ else if gt .Value 1e15 }}unknown, as the fall has paused{{ else }}{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} Growing fastest: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomoutofmemoryimminent
       - alert: HeadroomExhaustionImminent
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_seconds{outcome="exhaustion", signal!="kernelMemory.available"} < 900
+            min_over_time(headroom_risk_seconds{outcome="exhaustion", signal!="kernelMemory.available"}[5m]) < 900
           )
-        keep_firing_for: 5m
         labels:
           severity: critical
         annotations:
           summary: A resource with no eviction threshold is about to run out.
-          description: '{{ $labels.signal }} on {{ $labels.node }} is running out, with no threshold to stop it.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Look first at: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} is running out, with no threshold to stop it.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ if lt .Value 1.0 }}next to none{{ else if gt .Value 1e15 }}unknown, as the fall has paused{{ else }}{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} Look first at: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomexhaustionimminent
       - alert: HeadroomThresholdCrossed
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_crossed_margin{consequence="eviction"}
+            min_over_time(headroom_risk_crossed_margin{consequence="eviction"}[5m])
           )
-        keep_firing_for: 5m
         labels:
           severity: critical
         annotations:
           summary: An eviction threshold was crossed.
-          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its eviction threshold.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its eviction threshold.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomthresholdcrossed
       - alert: HeadroomSoftThresholdCrossed
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_crossed_margin{consequence="grace"}
+            min_over_time(headroom_risk_crossed_margin{consequence="grace"}[5m])
           )
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: A soft eviction threshold was crossed.
-          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its soft threshold, which evicts after a grace period.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its soft threshold, which evicts after a grace period.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomsoftthresholdcrossed
       - alert: HeadroomImagesCrossedThreshold
         expr: |-
           min by (cluster, node, signal) (
-            headroom_risk_crossed_margin{consequence="image_gc"}
+            min_over_time(headroom_risk_crossed_margin{consequence="image_gc"}[5m])
           )
-        keep_firing_for: 5m
         labels:
           severity: info
         annotations:
           summary: A disk crossed its threshold, and deleting unused images may clear it.
-          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its threshold, and the kubelet will delete unused images before it evicts.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} crossed its threshold, and the kubelet will delete unused images before it evicts.{{ with printf "headroom_risk_crossed_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin fell to {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} First to be evicted: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroomimagescrossedthreshold
   - name: headroom.slow
     interval: 1m
@@ -88,13 +82,18 @@ groups:
           min by (cluster, node, signal) (
             headroom_risk_seconds < 7200
           )
+          or
+          min by (cluster, node, signal) (
+            min_over_time(headroom_risk_seconds[15m]) < 7200
+            and on (cluster, node, signal)
+            ALERTS{alertname="HeadroomMarginShrinking", alertstate="firing"}
+          )
         for: 2m
-        keep_firing_for: 15m
         labels:
           severity: warning
         annotations:
           summary: A margin is falling steadily towards zero.
-          description: '{{ $labels.signal }} on {{ $labels.node }} is falling steadily.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Look first at: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} is falling steadily.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[15m])" | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_seconds{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[15m])" | query }}{{ with sortByLabel "signal" . | first }} Time left: {{ if lt .Value 1.0 }}next to none{{ else if gt .Value 1e15 }}unknown, as the fall has paused{{ else }}{{ .Value | humanizeDuration | reReplaceAll "^([^ ]+ [^ ]+) .*" "$1" | reReplaceAll " 0[hms]" "" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[15m])" | query }}{{ with sortByLabel "signal" . | first }} Look first at: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroommarginshrinking
       - alert: HeadroomMarginLow
         expr: |-
@@ -103,21 +102,33 @@ groups:
             and on (cluster, node, signal)
             headroom_risk_margin < 10737418240
           )
+          or
+          min by (cluster, node, signal) (
+            min_over_time(headroom_risk_margin_ratio[5m]) < 0.05
+            and on (cluster, node, signal)
+            min_over_time(headroom_risk_margin[5m]) < 10737418240
+            and on (cluster, node, signal)
+            ALERTS{alertname="HeadroomMarginLow", alertstate="firing"}
+          )
         for: 10m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: Little margin is left.
-          description: '{{ $labels.signal }} on {{ $labels.node }} has little room left.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel "signal" . | first }} Look first at: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
+          description: '{{ $labels.signal }} on {{ $labels.node }} has little room left.{{ with printf "headroom_risk_margin{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}{{ with printf "headroom_risk_pod_info{cluster=%q,node=%q,signal=%q}" $labels.cluster $labels.node $labels.signal | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} Look first at: {{ .Labels.namespace }}/{{ .Labels.pod }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroommarginlow
       - alert: HeadroomReservationExceeded
         expr: |-
           min by (cluster, node, resource) (
             headroom_reservation_used_ratio{resource="memory", reservation="total"} > 1
           )
+          or
+          min by (cluster, node, resource) (
+            max_over_time(headroom_reservation_used_ratio{resource="memory", reservation="total"}[5m]) > 1
+            and on (cluster, node, resource)
+            ALERTS{alertname="HeadroomReservationExceeded", alertstate="firing"}
+          )
         for: 30m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
@@ -129,21 +140,31 @@ groups:
           min by (cluster, node, namespace, pod, limit, container, volume) (
             headroom_pod_margin_ratio{limit!="container_memory"} < 0.1
           )
+          or
+          min by (cluster, node, namespace, pod, limit, container, volume) (
+            min_over_time(headroom_pod_margin_ratio{limit!="container_memory"}[5m]) < 0.1
+            and on (cluster, node, namespace, pod, limit, container, volume)
+            ALERTS{alertname="HeadroomPodNearStorageLimit", alertstate="firing"}
+          )
         for: 1m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: A pod is close to a storage limit that evicts it.
-          description: '{{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is close to its {{ $labels.limit }} limit.{{ with printf "headroom_pod_margin_bytes{cluster=%q,node=%q,namespace=%q,pod=%q,limit=%q,container=%q,volume=%q}" $labels.cluster $labels.node $labels.namespace $labels.pod $labels.limit $labels.container $labels.volume | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}'
+          description: '{{ $labels.namespace }}/{{ $labels.pod }} on {{ $labels.node }} is close to its {{ $labels.limit }} limit.{{ with printf "headroom_pod_margin_bytes{cluster=%q,node=%q,namespace=%q,pod=%q,limit=%q,container=%q,volume=%q}" $labels.cluster $labels.node $labels.namespace $labels.pod $labels.limit $labels.container $labels.volume | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }} The margin is {{ if eq .Labels.unit "integer" }}{{ printf "%.0f" .Value }}{{ else }}{{ .Value | humanize1024 | reReplaceAll "([a-zA-Z]*)$" " ${1}B" | reReplaceAll "ki" "Ki" }}{{ end }}.{{ end }}{{ end }}'
           runbook_url: docs/runbooks.md#headroompodnearstoragelimit
       - alert: HeadroomConfigProblem
         expr: |-
           min by (cluster, node, problem, subject) (
             headroom_config_problem{severity="critical", problem!="settings_unknown"}
           )
+          or
+          min by (cluster, node, problem, subject) (
+            min_over_time(headroom_config_problem{severity="critical", problem!="settings_unknown"}[5m])
+            and on (cluster, node, problem, subject)
+            ALERTS{alertname="HeadroomConfigProblem", alertstate="firing"}
+          )
         for: 5m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
@@ -157,21 +178,33 @@ groups:
             and on (cluster, node, signal)
             headroom_risk_margin
           )
+          or
+          min by (cluster, node, signal) (
+            max_over_time(headroom_eviction_signal_deviation_ratio[5m]) > 0.02
+            and on (cluster, node, signal)
+            min_over_time(headroom_risk_margin[5m])
+            and on (cluster, node, signal)
+            ALERTS{alertname="HeadroomFiguresDisagree", alertstate="firing"}
+          )
         for: 10m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: The exporter's figures disagree with the kubelet's.
-          description: "{{ $labels.signal }} on {{ $labels.node }} has differed from the kubelet's reading over several polls{{ with printf \"headroom_eviction_signal_deviation_ratio{cluster=%q,node=%q,signal=%q}\" $labels.cluster $labels.node $labels.signal | query }}{{ with sortByLabel \"signal\" . | first }}, now by {{ .Value | humanizePercentage }} of its capacity{{ end }}{{ end }}, so its margin may be wrong."
+          description: "{{ $labels.signal }} on {{ $labels.node }} has differed from the kubelet's reading over several polls{{ with printf \"headroom_eviction_signal_deviation_ratio{cluster=%q,node=%q,signal=%q}\" $labels.cluster $labels.node $labels.signal | printf \"%[1]s or on () last_over_time(%[1]s[5m])\" | query }}{{ with sortByLabel \"signal\" . | first }}, now by {{ .Value | humanizePercentage }} of its capacity{{ end }}{{ end }}, so its margin may be wrong."
           runbook_url: docs/runbooks.md#headroomfiguresdisagree
       - alert: HeadroomSettingsUnknown
         expr: |-
           min by (cluster, node) (
             headroom_config_problem{problem="settings_unknown"}
           )
+          or
+          min by (cluster, node) (
+            min_over_time(headroom_config_problem{problem="settings_unknown"}[5m])
+            and on (cluster, node)
+            ALERTS{alertname="HeadroomSettingsUnknown", alertstate="firing"}
+          )
         for: 2m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
@@ -183,19 +216,27 @@ groups:
           min by (cluster, node) (
             headroom_eviction_signal_unreadable
           )
+          or
+          min by (cluster, node) (
+            min_over_time(headroom_eviction_signal_unreadable[5m])
+            and on (cluster, node)
+            ALERTS{alertname="HeadroomExporterBlind", alertstate="firing"}
+          )
         for: 5m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: The exporter cannot read an eviction signal.
-          description: The exporter on {{ $labels.node }} cannot read every signal{{ with printf "headroom_eviction_signal_unreadable{cluster=%q,node=%q}" $labels.cluster $labels.node | query }}{{ with sortByLabel "signal" . | first }}, starting with {{ .Labels.signal }}{{ end }}{{ end }}. Its log names the path and the remedy.
+          description: The exporter on {{ $labels.node }} cannot read every signal{{ with printf "headroom_eviction_signal_unreadable{cluster=%q,node=%q}" $labels.cluster $labels.node | printf "%[1]s or on () last_over_time(%[1]s[5m])" | query }}{{ with sortByLabel "signal" . | first }}, starting with {{ .Labels.signal }}{{ end }}{{ end }}. Its log names the path and the remedy.
           runbook_url: docs/runbooks.md#headroomexporterblind
       - alert: HeadroomExporterDown
         expr: |-
-          group by (cluster, node) (instance_node:headroom_build_info:known and on (cluster, job, instance) up == 0)
-          unless on (cluster, node)
-          headroom_build_info
+          group by (cluster, node) (
+            (instance_node:headroom_build_info:known and on (cluster, job, instance) up == 0)
+            or
+            (up{node!=""} == 0 and on (cluster, job) headroom_build_info unless on (cluster, job) (up == 1 unless on (cluster, job, instance) headroom_build_info))
+          )
+          unless on (cluster, node) headroom_build_info
         for: 15m
         labels:
           severity: warning
@@ -206,7 +247,6 @@ groups:
       - alert: HeadroomDirectAlertsFailing
         expr: max by (cluster, node) (headroom_alertmanager_failing_peers > 0)
         for: 10m
-        keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
