@@ -6,7 +6,8 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json LICENSE ./
 COPY bin bin
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+# The compiler is an optional peer of valibot, so omitting dev alone would keep it.
+RUN npm run build && npm prune --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund
 
 # The final image has no /usr/bin/env, so the script has to name its interpreter outright.
 RUN mkdir -p /out/app /out/usr/local/bin \
