@@ -10,12 +10,8 @@ $testnode up
 $testnode kubectl apply -f "$(dirname "$testnode")/pods.yaml" >/dev/null
 $testnode kubectl create deployment filler --image=localhost/workload:1 --replicas=23 -- hog memory 5 500 >/dev/null
 
-package=$(mktemp -d)
-(cd "$package" && apt-get download -qq prometheus-node-exporter && dpkg -x ./*.deb .)
-$testnode push "$package/usr/bin" /srv/peer
-rm -rf "$package"
 $testnode kubectl rollout status deployment/filler --timeout=10m >/dev/null
-$testnode ssh systemd-run --quiet --collect --unit=node-exporter /srv/peer/prometheus-node-exporter --no-collector.systemd
+$testnode ssh systemctl start prometheus-node-exporter
 bench/on-node.sh headroom
 bench/on-node.sh compatible --web.listen-address=:10073 --cadvisor-compatible
 sleep 45

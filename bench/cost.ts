@@ -75,7 +75,7 @@ async function requestCounts(): Promise<number[]> {
 
 /** Five minutes of the exporter, with each request that it made priced at what one costs the kubelet and the runtime. */
 async function bill(ours: Target, cadvisorCpu: number): Promise<void> {
-  testnode('ssh', 'systemctl stop compatible node-exporter');
+  testnode('ssh', 'systemctl stop compatible prometheus-node-exporter');
   const prices = await compare(
     POLLED.map((path) => kubelet(path, ['kubelet', 'containerd'])),
     1,
@@ -105,7 +105,7 @@ async function bill(ours: Target, cadvisorCpu: number): Promise<void> {
 const ours = exporter('headroom-exporter', 'headroom', 10072, WARM_UP);
 const targets = [
   kubelet('/metrics/cadvisor'),
-  exporter('node_exporter', 'node-exporter', 9100, 1),
+  exporter('node_exporter', 'prometheus-node-exporter', 9100, 1),
   ours,
   exporter('headroom-exporter --cadvisor-compatible', 'compatible', 10073, WARM_UP),
 ];

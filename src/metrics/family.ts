@@ -4,7 +4,7 @@ export type Labels = Readonly<Record<string, string>>;
 
 /** One series, in the shape that prom-client renders. Its label set is the union of the two records. */
 export interface Series {
-  /** `node` and the labels of the thing measured. One object serves many families, so its text is built once. */
+  /** prom-client keeps the text of each such object, so one that comes again costs no escaping. */
   readonly sharedLabels: Labels;
   readonly labels: Labels;
   readonly value: number;
@@ -39,34 +39,33 @@ export interface Definition<Source, Label extends string, Detail extends string>
 }
 
 interface LabelSet {
+  readonly names: readonly string[];
   readonly labels: Labels;
   /** Equal only for equal values. */
   readonly key: string;
 }
 
-const NO_DETAILS: LabelSet = { labels: {}, key: '' };
+const NONE: Labels = {};
 
-function labelSet(names: readonly string[], values: Labels, labels: Record<string, string>): LabelSet {
-  let key = '';
-  for (const name of names) {
-    // Lone surrogates all become U+FFFD on the wire, so they must do so before duplicates are looked for.
-    const value = (values[name] ?? '').toWellFormed();
-    labels[name] = value;
-    key += `${value.length}:${value}`;
-  }
-  return { labels, key };
+function labelSet(names: readonly string[], values: Labels, node: string): LabelSet {
+  const labels: Record<string, string> = { node };
+  // Lone surrogates all become U+FFFD on the wire, so they must do so before duplicates are looked for.
+  for (const name of names) labels[name] = (values[name] ?? '').toWellFormed();
+  return { names, labels, key: JSON.stringify(Object.values(labels)) };
 }
 
-/** Subjects are immutable, so one that outlives a scrape, as a container does, has its label set built once. */
-const subjects = new WeakMap<Labels, LabelSet & { readonly names: readonly string[] }>();
+/** Subjects are immutable, so the families of one container share one label set, and prom-client one text of it. */
+const subjects = new WeakMap<Labels, LabelSet>();
 
 function subjectSet(names: readonly string[], subject: Labels, node: string): LabelSet {
-  const known = subjects.get(subject);
-  if (known?.names === names && known.labels.node === node) return known;
-  const { labels, key } = labelSet(names, subject, { node });
-  const built = { labels, key, names };
-  subjects.set(subject, built);
-  return built;
+  let set = subjects.get(subject);
+  if (set?.names !== names || set.labels.node !== node) subjects.set(subject, (set = labelSet(names, subject, node)));
+  return set;
+}
+
+function agree(names: readonly string[], a: Labels, b: Labels): boolean {
+  for (const name of names) if (a[name] !== b[name]) return false;
+  return true;
 }
 
 function family(type: Family['type']) {
@@ -77,22 +76,39 @@ function family(type: Family['type']) {
   >(
     definition: Definition<Source, Label, Detail>,
   ): Family<Source> => {
-    const { name, help, labels, details } = definition;
+    const { name, help, labels, details = [] } = definition;
+    const labelNames = [...labels, ...details];
+    // Most scrapes repeat the label sets of the last, in order, and those are known to be distinct.
+    let last: readonly LabelSet[] = [];
     const series = (source: Source): Series[] => {
+      const { node } = source;
       const all: Series[] = [];
-      const seen = new Set<string>();
-      const emit = (subject: Labels, value: number | undefined, detailValues?: Labels): void => {
+      const sets: LabelSet[] = [];
+      let seen: Set<string> | undefined;
+      const emit = (subject: Labels, value: number | undefined, own: Labels = NONE): void => {
         if (value === undefined || Number.isNaN(value)) return;
-        const shared = subjectSet(labels, subject, source.node);
-        const own = details ? labelSet(details, detailValues ?? {}, {}) : NO_DETAILS;
+        let set = last[sets.length];
+        if (set?.labels.node !== node || !agree(labels, set.labels, subject) || !agree(details, set.labels, own)) {
+          seen ??= new Set(sets.map(({ key }) => key));
+          set =
+            details.length === 0
+              ? subjectSet(labels, subject, node)
+              : labelSet(
+                  labelNames,
+                  { ...subject, ...Object.fromEntries(details.map((key) => [key, own[key] ?? ''])) },
+                  node,
+                );
+        }
         // The first of two equal label sets stands: Prometheus would reject the second.
-        if (seen.add(shared.key + own.key).size === all.length) return;
-        all.push({ sharedLabels: shared.labels, labels: own.labels, value });
+        if (seen?.add(set.key).size === sets.length) return;
+        sets.push(set);
+        all.push({ sharedLabels: set.labels, labels: NONE, value });
       };
       definition.collect(source, emit as Emit<Label, Detail>);
+      last = sets;
       return all;
     };
-    return { name, help, type, labelNames: [...labels, ...(details ?? [])], series };
+    return { name, help, type, labelNames, series };
   };
 }
 

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { messageOf } from '../errors.ts';
 import type { KubeletSettings } from '../model/config/settings.ts';
 import type { NodeObject } from '../model/readings.ts';
@@ -7,6 +6,7 @@ import { nodeObject } from '../sources/cluster/node-object.ts';
 import { apiServerPods, kubeletPods, type PodList } from '../sources/cluster/pod-list.ts';
 import { httpsUrl } from '../sources/https-url.ts';
 import { type Pace, Poller } from '../sources/poller.ts';
+import { underRoot } from '../sources/rooted-path.ts';
 import type { Context } from './context.ts';
 
 const KUBELET_PORT = 10250;
@@ -92,7 +92,7 @@ export class Cluster {
     const { caFiles, pod, paths } = this.context.options;
     if (caFiles.length > 0) return caFiles;
     const own = new Set([this.surroundings.settings()?.certificateFile ?? KUBELET_CERTIFICATE, KUBELET_CERTIFICATE]);
-    return [...(pod ? [pod.caFile] : []), ...Array.from(own, (file) => join(paths.rootfs, file))];
+    return [...(pod ? [pod.caFile] : []), ...Array.from(own, (file) => underRoot(paths.rootfs, file))];
   }
 
   private async pollPods(kubelet: JsonClient): Promise<void> {

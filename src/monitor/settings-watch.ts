@@ -13,6 +13,7 @@ import type { JsonClient } from '../sources/cluster/json-client.ts';
 import { findKubeletProcess, type KubeletProcess } from '../sources/kubelet-process.ts';
 import { parseKubeletVersion, readStampedVersion } from '../sources/kubelet-version.ts';
 import { type Pace, Poller } from '../sources/poller.ts';
+import { underRoot } from '../sources/rooted-path.ts';
 import type { CgroupMap } from './cgroup-map.ts';
 import type { Cluster } from './cluster.ts';
 import type { Context } from './context.ts';
@@ -62,7 +63,7 @@ export class SettingsWatch {
   seesKubelet(): boolean {
     const { rootfs } = this.context.options.paths;
     return (
-      Boolean(this.cluster.kubelet ?? this.process) || existsSync(join(rootfs, ROOT_DIR)) || this.cgroups.hasPods()
+      Boolean(this.cluster.kubelet ?? this.process) || existsSync(underRoot(rootfs, ROOT_DIR)) || this.cgroups.hasPods()
     );
   }
 
@@ -96,7 +97,7 @@ export class SettingsWatch {
     if (!found || found === this.stamped?.process || options.kubeletVersion || this.cluster.node) return;
     const version =
       (await readStampedVersion(join(procfs, found.pid, 'exe'))) ??
-      (await readStampedVersion(join(rootfs, found.program)));
+      (await readStampedVersion(underRoot(rootfs, found.program)));
     this.stamped = { process: found, version };
   }
 
@@ -131,7 +132,7 @@ export class SettingsWatch {
     const { rootfs } = this.context.options.paths;
     const file = configFileOf(args, cwd);
     // A file that is mounted by itself stays the old one when the node's is replaced.
-    if (this.known && file && statSync(join(rootfs, file), { throwIfNoEntry: false })?.nlink === 0) {
+    if (this.known && file && statSync(underRoot(rootfs, file), { throwIfNoEntry: false })?.nlink === 0) {
       this.outdatedMount = `${file} was replaced on the node; restart this container to mount the new file`;
       throw new Error(this.outdatedMount);
     }

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, readSync, statfsSync } fr
 import { codeOf } from '../errors.ts';
 
 /** Each open file also holds a page of kernel memory, which is charged to our cgroup. */
-const MOST_KEPT = 1024;
+const MOST_KEPT = 2048;
 const MAX_BYTES = 8 * 2 ** 20;
 /** The kernel fills a page with whole lines, so a read that leaves half of one empty has reached the end. */
 const SHORT_READ = 2048;
