@@ -113,7 +113,7 @@ await measureIdle(['containerd', ...targets.map(({ services }) => services[0])])
 const results = await compare(targets, ROUNDS);
 const rows = [];
 for (const [index, { name, services, ask }] of targets.entries()) {
-  const { latency = NaN, cpu = NaN } = results[index] ?? {};
+  const { latency, cpu } = results[index] ?? { latency: NaN, cpu: NaN };
   const idle = (idleRates.get(services[0]) ?? NaN) * 1000;
   rows.push([name, seriesIn((await ask()).text()), latency, cpu, idle, anonymousMebibytes(services[0])]);
 }

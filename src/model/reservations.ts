@@ -32,10 +32,16 @@ export class ReservationWatch {
   private readonly cpuCounters = new Map<Share, { at: number; seconds: number }[]>();
 
   record(at: number, usage: Readonly<Partial<Record<Share, Usage>>>): void {
-    for (const share of SHARES) {
-      this.note(`memory ${share}`, at, usage[share]?.workingSetBytes);
-      this.note(`cpu ${share}`, at, this.cpuRate(share, at, usage[share]?.cpuSeconds));
-    }
+    this.noteShares(
+      'memory',
+      at,
+      SHARES.map((share) => usage[share]?.workingSetBytes),
+    );
+    this.noteShares(
+      'cpu',
+      at,
+      SHARES.map((share) => this.cpuRate(share, at, usage[share]?.cpuSeconds)),
+    );
   }
 
   report(ledger: readonly LedgerRow[]): ReservationUse[] {
@@ -59,6 +65,13 @@ export class ReservationWatch {
         };
       });
     });
+  }
+
+  /** The root counts CPU by ticks and may leave out kernel memory, so its remainder can fall short of its parts. */
+  private noteShares(resource: Resource, at: number, [total, kube, system]: readonly (number | undefined)[]): void {
+    this.note(`${resource} total`, at, total === undefined ? undefined : Math.max(total, (kube ?? 0) + (system ?? 0)));
+    this.note(`${resource} kube`, at, kube);
+    this.note(`${resource} system`, at, system);
   }
 
   private note(key: `${Resource} ${Share}`, at: number, value: number | undefined): void {

@@ -65,31 +65,27 @@ export class DiskWatch {
     await within(STALE_SECONDS, Promise.all(searches));
   }
 
-  private sampleOne(watched: Watched): Promise<unknown> | undefined {
+  private async sampleOne(watched: Watched): Promise<void> {
     const { path, calledAt } = watched;
-    const { now } = this.context;
+    const { now, collectors } = this.context;
     if (path === undefined) {
-      if (watched.collector) this.context.collectors.delete(watched.collector);
+      if (watched.collector) collectors.delete(watched.collector);
       watched.collector = undefined;
-      return undefined;
+      return;
     }
     const collector = (watched.collector ??= this.context.collector(watched.disk));
-    if (calledAt !== undefined) {
-      if (now() - calledAt < STALE_SECONDS) return undefined;
+    if (calledAt === undefined) {
+      watched.calledAt = now();
+      const succeeded = await collector.attempt(async () => {
+        const reading = await readDisk(path);
+        if (path === watched.path) watched.last = { at: now(), reading };
+      });
+      if (!succeeded) watched.last = undefined;
+      watched.calledAt = undefined;
+    } else if (now() - calledAt >= STALE_SECONDS) {
       collector.run(() => {
         throw new Error(`statfs of ${path} does not return; check the disk`);
       });
-      return undefined;
     }
-    watched.calledAt = now();
-    return collector
-      .attempt(async () => {
-        const reading = await readDisk(path);
-        if (path === watched.path) watched.last = { at: now(), reading };
-      })
-      .then((succeeded) => {
-        if (!succeeded) watched.last = undefined;
-        watched.calledAt = undefined;
-      });
   }
 }

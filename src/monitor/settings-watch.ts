@@ -10,6 +10,7 @@ import {
 import type { KubeletSettings } from '../model/config/settings.ts';
 import type { ConfigSource } from '../model/report.ts';
 import type { JsonClient } from '../sources/cluster/json-client.ts';
+import { configFileOf, loadKubeletConfiguration } from '../sources/kubelet-files.ts';
 import { findKubeletProcess, type KubeletProcess } from '../sources/kubelet-process.ts';
 import { parseKubeletVersion, readStampedVersion } from '../sources/kubelet-version.ts';
 import { type Pace, Poller } from '../sources/poller.ts';
@@ -128,7 +129,6 @@ export class SettingsWatch {
   }
 
   private async load(args: readonly string[], cwd: string | undefined): Promise<KubeletConfiguration> {
-    const { configFileOf, loadKubeletConfiguration } = await import('../sources/kubelet-files.ts');
     const { rootfs } = this.context.options.paths;
     const file = configFileOf(args, cwd);
     // A file that is mounted by itself stays the old one when the node's is replaced.

@@ -35,7 +35,7 @@ it.each([
     [{ interface: 'eth0', columns: Array(16).fill(2) }],
   ],
   ['parseDiskstats', ' 254  0 vda 1 2 3\n', [{ device: '254:0', name: 'vda', columns: [1, 2, 3] }]],
-] as const)('%s of %j', (parser, text, expected) => expect(procfs[parser](text)).toEqual(expected));
+] as const)('%s of %j', (parser, text, expected) => expect({ ...procfs }[parser](text)).toEqual(expected));
 
 it('finds a field by its whole name, wherever its line is', () => {
   const property = fc.property(fc.dictionary(fc.stringMatching(/^[ab_]{1,4}$/), fc.maxSafeNat()), (fields) => {
