@@ -1,6 +1,8 @@
-import type { Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { Socket } from 'node:net';
 import type { RequestHandler } from 'express';
+import { KernelFiles } from '../sources/kernel-files.ts';
+import { readMaxOpenFiles } from '../sources/processes.ts';
 import { sendText } from './answer.ts';
 
 const MAX_CONNECTIONS = 512;
@@ -9,20 +11,43 @@ const DEADLINE_MILLISECONDS = 10_000;
 /** Longer than Prometheus keeps an idle connection, so that it is never us who close one that is about to be used. */
 const KEEP_ALIVE_MILLISECONDS = 330_000;
 
+/** Clients never get the descriptors that reading the node needs. */
+function mostConnections(): number {
+  const descriptors = readMaxOpenFiles('/proc', new KernelFiles(), 'self') ?? -1;
+  return descriptors < 0 ? MAX_CONNECTIONS : Math.min(MAX_CONNECTIONS, Math.floor(descriptors / 4));
+}
+
+function peerOf({ localAddress, remoteAddress, remotePort }: Socket): string {
+  return `${localAddress} ${remoteAddress} ${remotePort}`;
+}
+
 /** Bounds what clients can hold open. Returns what cuts every connection, those in a TLS handshake too. */
 export function limitConnections(server: Server): () => void {
   server.keepAliveTimeout = KEEP_ALIVE_MILLISECONDS;
   server.headersTimeout = DEADLINE_MILLISECONDS;
   server.requestTimeout = DEADLINE_MILLISECONDS;
-  const sockets = new Set<Socket>();
+  const most = mostConnections();
+  /** The longest idle first. Under TLS a request's socket is another object, with the same peer. */
+  const sockets = new Map<string, Socket>();
   server.on('connection', (socket: Socket) => {
-    sockets.add(socket.once('close', () => sockets.delete(socket)));
-    // The oldest gives way. Refusing the newest would let idle connections lock out the probes.
-    const [oldest] = sockets;
-    if (oldest && sockets.size > MAX_CONNECTIONS) sockets.delete(oldest.destroy());
+    const peer = peerOf(socket);
+    sockets.get(peer)?.destroy();
+    sockets.set(peer, socket);
+    socket.once('close', () => sockets.get(peer) === socket && sockets.delete(peer));
+    // Refusing the newest instead would let idle connections lock out the probes.
+    for (const [idlest, itsSocket] of sockets) {
+      if (sockets.size <= most) break;
+      itsSocket.destroy();
+      sockets.delete(idlest);
+    }
+  });
+  server.on('request', (request: IncomingMessage) => {
+    const peer = peerOf(request.socket);
+    const socket = sockets.get(peer);
+    if (socket && sockets.delete(peer)) sockets.set(peer, socket);
   });
   return () => {
-    for (const socket of sockets) socket.destroy();
+    for (const socket of sockets.values()) socket.destroy();
   };
 }
 
@@ -36,16 +61,19 @@ export function limitRequests(maxRequests: number): RequestHandler {
       return;
     }
     const { socket } = request;
-    // An answer that is queued behind another on its connection gets no event when that closes, so this frees it too.
-    const deadline = setTimeout(() => {
-      inFlight.delete(response);
-      socket.destroy();
-    }, DEADLINE_MILLISECONDS).unref();
-    inFlight.add(response);
-    response.once('close', () => {
+    // The client may have left while its password was checked.
+    if (socket.destroyed) return;
+    const deadline = setTimeout(() => socket.destroy(), DEADLINE_MILLISECONDS).unref();
+    const release = (): void => {
       inFlight.delete(response);
       clearTimeout(deadline);
-    });
+      socket.off('close', release);
+      response.off('finish', release);
+    };
+    inFlight.add(response);
+    // An answer that is queued behind another on its connection gets no event of its own when that closes.
+    socket.setMaxListeners(0).on('close', release);
+    response.on('finish', release);
     next();
   };
 }

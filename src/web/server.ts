@@ -1,9 +1,10 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
-import { Registry } from 'prom-client';
+import type { prometheusContentType } from 'prom-client';
 import { messageOf, UsageError } from '../errors.ts';
 import type { Logger } from '../log.ts';
 import type { Reports } from '../model/report.ts';
 import { reportJson } from '../status/json.ts';
+import { renderPage } from '../status/page.ts';
 import { sendText, serveRendered } from './answer.ts';
 import { limitConnections, limitRequests } from './limits.ts';
 import { listen } from './listen.ts';
@@ -30,6 +31,8 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+/** The type holds this to prom-client's own, without loading its index. */
+const METRICS_TYPE: typeof prometheusContentType = 'text/plain; version=0.0.4; charset=utf-8';
 const [HEALTHY, READY, REPORT] = ['/-/healthy', '/-/ready', '/api/v1/report'] as const;
 /** How long answers in progress are given when the server closes. */
 const CLOSING_MILLISECONDS = 1000;
@@ -69,10 +72,7 @@ function createApp(options: ServerOptions, guard: RequestHandler): Express {
       .get(handlers)
       .all((_, response) => sendText(response.setHeader('Allow', 'GET, HEAD'), 405, 'Only GET and HEAD are allowed.'));
   };
-  const page = async (): Promise<Buffer> => {
-    const { renderPage } = await import('../status/page.ts');
-    return Buffer.from(renderPage(reports.fresh(), telemetryPath));
-  };
+  const page = async (): Promise<Buffer> => Buffer.from(renderPage(reports.fresh(), telemetryPath));
   const json = async (): Promise<Buffer> => Buffer.from(reportJson(reports.fresh()));
   // Each has its own count, so that page loads cannot crowd out a scrape.
   const limited = (path: string, contentType: string, render: () => Promise<Buffer>): void =>
@@ -81,7 +81,7 @@ function createApp(options: ServerOptions, guard: RequestHandler): Express {
   route(HEALTHY, probe(options.isHealthy));
   route(READY, probe(options.isReady));
   app.use(guard);
-  limited(telemetryPath, Registry.PROMETHEUS_CONTENT_TYPE, options.renderMetrics);
+  limited(telemetryPath, METRICS_TYPE, options.renderMetrics);
   limited(REPORT, 'application/json', json);
   limited('/', 'text/html; charset=utf-8', page);
   app.use((_, response) => sendText(response, 404, `Not found. The metrics are at ${telemetryPath}`));

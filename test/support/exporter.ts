@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseExposition } from './exposition.ts';
@@ -27,7 +28,11 @@ export function spawnExporter(args: string[], options: ExporterOptions = {}) {
   const preload = [...(speed ? [`${FAST_CLOCK}?speed=${speed}`] : []), ...(options.preload ?? [])];
   const NODE_OPTIONS = preload.map((module) => `--import=${JSON.stringify(module)}`).join(' ');
   const env = { PATH: process.env.PATH, ...(NODE_OPTIONS && { NODE_OPTIONS }), ...options.env };
-  const child = spawn(program, [...first, ...args], { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(program, [...first, ...args], {
+    env,
+    cwd,
+    stdio: ['ignore', 'pipe', 'pipe', preload.length > 0 ? 'ipc' : 'ignore'],
+  });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text: string) => (output.stdout += text));
   child.stderr.setEncoding('utf8').on('data', (text: string) => (output.stderr += text));
@@ -92,7 +97,13 @@ export async function startExporter(args: string[] = [], options: ExporterOption
   }
   const scrape = async (path = '/metrics') => parseExposition(await body(path));
   const report = async (): Promise<any> => JSON.parse(await body('/api/v1/report'));
-  return { url, address, child, pid: child.pid as number, exited, get, scrape, report, log, logLines, stop };
+  /** Gives an order to a preloaded module, and waits until it is carried out. */
+  async function tell(order: object) {
+    child.send(order);
+    const done = await Promise.race([once(child, 'message'), exited.then(() => undefined)]);
+    if (!done) throw new Error(`the exporter has exited:\n${log()}`);
+  }
+  return { url, address, child, tell, pid: child.pid as number, exited, get, scrape, report, log, logLines, stop };
 }
 
 export type Exporter = Awaited<ReturnType<typeof startExporter>>;
