@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { type Calculation, calculate } from '../model/config/calculation.ts';
 import { Refusal } from '../model/config/refusal.ts';
-import type { KubeletVersion } from '../model/config/settings.ts';
+import type { KubeletSettings, KubeletVersion } from '../model/config/settings.ts';
 import type { Capacity } from '../model/ledger.ts';
 import { loadKubeletConfiguration } from '../sources/kubelet-files.ts';
 import { FileError } from '../sources/text-file.ts';
@@ -11,7 +11,8 @@ import { parseCapacity } from './check-capacity.ts';
 export interface CheckOptions {
   readonly kubeletArgs: readonly string[];
   readonly rootfs: string;
-  readonly machine: () => Promise<Capacity>;
+  /** This machine's capacity. The settings say which disk is nodefs. */
+  readonly machine: (settings: KubeletSettings) => Promise<Capacity>;
   /** The text of --capacity. */
   readonly capacity: string | undefined;
   readonly output: 'table' | 'json';
@@ -26,7 +27,7 @@ async function verdictOf(options: CheckOptions): Promise<Calculation | Refusal> 
   const described = options.capacity === undefined ? undefined : parseCapacity(options.capacity);
   try {
     const configuration = await loadKubeletConfiguration(kubeletArgs, { rootfs, version });
-    return calculate(configuration, described ?? (await options.machine()));
+    return calculate(configuration, described ?? (await options.machine(configuration.settings)));
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error instanceof FileError ? new UsageError(error.message) : error;

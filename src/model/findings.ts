@@ -9,7 +9,7 @@ import type { DiskLayout } from './signals.ts';
 import { type SignalCapacities, thresholdFindings } from './threshold-findings.ts';
 
 const ORDER: readonly Severity[] = ['critical', 'warning', 'info'];
-/** Each finding is a series. The mildest go first. */
+/** Each finding is a series. The mildest are dropped. */
 const MAX_FINDINGS = 100;
 
 export interface MissingCgroup {

@@ -19,7 +19,7 @@ const GUARDS: readonly Guard[] = [
   { signal: 'nodefs.available', sibling: 'imagefs.available', example: '10%', outcome: 'the disk can fill' },
   { signal: 'nodefs.inodesFree', sibling: 'imagefs.inodesFree', example: '5%', outcome: 'inodes can run out' },
   { signal: 'imagefs.available', sibling: 'nodefs.available', example: '15%', outcome: 'the image disk can fill' },
-  { signal: 'imagefs.inodesFree', sibling: 'nodefs.inodesFree', example: '5%', outcome: 'its inodes can run out' },
+  { signal: 'imagefs.inodesFree', sibling: 'nodefs.inodesFree', example: '5%', outcome: 'images can use up inodes' },
   { signal: 'pid.available', example: '10%', outcome: 'one pod can use up the process ids' },
 ];
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Parser } from 'yaml';
-import { messageOf } from '../errors.ts';
+import { codeOf, messageOf } from '../errors.ts';
 import type { ConfigDocument } from '../model/config/documents.ts';
 import { FIELD_TYPES } from '../model/config/field-types.ts';
 import { clipped, Refusal } from '../model/config/refusal.ts';
@@ -42,8 +42,8 @@ function goYamlRules(): Dialect['inspect'] {
   };
 }
 
-async function readYaml(bytes: Buffer, isDropIn: boolean): Promise<YamlDocument> {
-  const text = await decodeYaml(bytes);
+function readYaml(bytes: Buffer, isDropIn: boolean): YamlDocument {
+  const text = decodeYaml(bytes);
   const isBroken = text.includes('\ufffd') && !isUtf8(bytes);
   const at = isBroken ? text.indexOf('\ufffd') : text.search(NOT_YAML);
   if (at >= 0) {
@@ -59,37 +59,33 @@ async function readYaml(bytes: Buffer, isDropIn: boolean): Promise<YamlDocument>
   });
 }
 
-async function readJson(text: string, isDropIn: boolean): Promise<YamlDocument> {
-  // First as YAML, which JSON is a part of, for the limits and the repeated keys.
-  const reading = parseYaml(text, {
-    joinsDuplicates: true,
-    inspectNumber: (path, source) => {
-      if (isDropIn || !FIELD_TYPES.get(path)?.startsWith('int') || !/^-?\d+[.eE]/.test(source)) return;
-      throw new Error(`${path} is ${clipped(source)}, but it must be a whole number; write it in digits alone`);
-    },
-  });
-  const document = await reading.catch((error: unknown) => {
-    if (!messageOf(error).includes('not valid YAML')) throw error;
-  });
+function readJson(text: string, isDropIn: boolean): YamlDocument {
   try {
     JSON.parse(text);
   } catch (error) {
     // The message may quote the text.
     const [, position] = /at position (\d+)/.exec(messageOf(error)) ?? [];
     const where = position === undefined ? '' : ` at line ${lineAt(text, Number(position))}`;
-    throw new Error(
-      `it begins with "{" but is not valid JSON${where}; use double quotes, and no comments or spare commas`,
-    );
+    const remedy = 'use double quotes, and no comments, spare commas or bare words';
+    throw new Error(`it begins with "{" but is not valid JSON${where}; ${remedy}`);
   }
-  return document ?? reading;
+  // Again as YAML, which JSON is a part of, for the limits and the repeated keys.
+  return parseYaml(text, {
+    joinsDuplicates: true,
+    inspectNumber: (path, source) => {
+      if (isDropIn || !FIELD_TYPES.get(path)?.startsWith('int') || !/^-?\d+[.eE]/.test(source)) return;
+      throw new Error(`${path} is ${clipped(source)}, but it must be a whole number; write it in digits alone`);
+    },
+  });
 }
 
 /** A file as the kubelet decodes it: as strict JSON if it begins with a brace, else as YAML 1.1. */
-export async function parseKubeletDocument(path: string, bytes: Buffer, isDropIn: boolean): Promise<ConfigDocument> {
+export function parseKubeletDocument(path: string, bytes: Buffer, isDropIn: boolean): ConfigDocument {
   const text = bytes.toString();
   try {
-    return { path, ...(await (/^[ \t\r\n]*\{/.test(text) ? readJson(text, isDropIn) : readYaml(bytes, isDropIn))) };
+    return { path, ...(/^[ \t\r\n]*\{/.test(text) ? readJson(text, isDropIn) : readYaml(bytes, isDropIn)) };
   } catch (error) {
-    throw new Refusal(path, `${path}: ${messageOf(error).slice(0, 300)}`);
+    // A system error comes from loading the parser, and is no fault of the file.
+    throw codeOf(error) ? error : new Refusal(path, `${path}: ${messageOf(error).slice(0, 300)}`);
   }
 }

@@ -20,13 +20,15 @@ export interface KubeletPlace {
   readonly version?: KubeletVersion | undefined;
 }
 
-/** What we may not read, the kubelet may, so that is a `FileError`. Any other failure would stop it too. */
+/** Failures that would stop the kubelet too. Any other, such as a lack of permission, stays a `FileError`. */
+const FATAL: readonly (string | undefined)[] = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', undefined];
+
 function reach<Result>(flag: string, rootfs: string, path: string, read: (path: string) => Result): Result {
   try {
     return read(underRoot(rootfs, path));
   } catch (cause) {
     const error = cause instanceof FileError ? cause : new FileError(join(rootfs, path), cause);
-    throw error.code === 'EACCES' || error.code === 'EPERM' ? error : new Refusal(flag, `${flag}: ${error.message}`);
+    throw FATAL.includes(error.code) ? new Refusal(flag, `${flag}: ${error.message}`) : error;
   }
 }
 
@@ -48,7 +50,7 @@ function listDropIns(rootfs: string, top: string): string[] {
   return (isDirectory ? walk(top) : [top]).filter((path) => path.endsWith('.conf'));
 }
 
-async function readDropIns(rootfs: string, directory: string): Promise<ConfigDocument[]> {
+function readDropIns(rootfs: string, directory: string): ConfigDocument[] {
   const documents: ConfigDocument[] = [];
   let total = 0;
   for (const path of listDropIns(rootfs, directory)) {
@@ -58,7 +60,7 @@ async function readDropIns(rootfs: string, directory: string): Promise<ConfigDoc
       const fault = `its files exceed the limit of ${humanAmount(MAX_FILE_BYTES, 'byte')} together`;
       throw new Refusal('--config-dir', `--config-dir ${directory}: ${fault}; check that it is the right folder`);
     }
-    documents.push(await parseKubeletDocument(path, bytes, true));
+    documents.push(parseKubeletDocument(path, bytes, true));
   }
   return documents;
 }
@@ -79,9 +81,7 @@ export async function loadKubeletConfiguration(
     const given = flagText(flags, flag);
     return given && resolve(cwd, given);
   });
-  const file = path
-    ? await parseKubeletDocument(path, reach('--config', rootfs, path, readFileBytes), false)
-    : undefined;
-  const dropIns = directory ? await readDropIns(rootfs, directory) : undefined;
+  const file = path ? parseKubeletDocument(path, reach('--config', rootfs, path, readFileBytes), false) : undefined;
+  const dropIns = directory ? readDropIns(rootfs, directory) : undefined;
   return configurationFromLayers({ file, dropIns, flags }, version);
 }

@@ -1,5 +1,5 @@
-import { lstatSync, readlinkSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
+import { linkTarget } from './processes.ts';
 
 /** Linux's own limit. */
 const MAX_LINKS = 40;
@@ -11,12 +11,13 @@ export function underRoot(rootfs: string, path: string): string {
   let reached = '/';
   for (let links = 0, part = pending.pop(); part !== undefined; part = pending.pop()) {
     const next = join(reached, part);
-    if (!lstatSync(join(rootfs, next), { throwIfNoEntry: false })?.isSymbolicLink()) {
+    // What is missing or closed to us is left for whoever opens the path to report.
+    const target = linkTarget(join(rootfs, next));
+    if (target === undefined) {
       reached = next;
       continue;
     }
     if (++links > MAX_LINKS) throw Object.assign(new Error('too many links'), { code: 'ELOOP' });
-    const target = readlinkSync(join(rootfs, next));
     if (isAbsolute(target)) reached = '/';
     pending.push(...target.split('/').reverse());
   }

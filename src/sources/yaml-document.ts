@@ -1,3 +1,5 @@
+import { createRequire } from 'node:module';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type * as Yaml from 'yaml';
 import { messageOf } from '../errors.ts';
 import { isMapping } from '../model/config/fields.ts';
@@ -133,18 +135,26 @@ function* limitedTokens(yaml: typeof Yaml, text: string, dialect: Dialect): Gene
   yield* parser.end();
 }
 
+function describeFault({ code, message, pos: [start, end] }: Yaml.YAMLError, text: string): string {
+  const line = lineAt(text, start);
+  if (text.slice(start, end).includes('\u00a0')) return `line ${line} is not valid YAML: retype its no-break space`;
+  if (code === 'MULTILINE_IMPLICIT_KEY')
+    return `line ${line} is not valid YAML; write it as "key: value" or "# comment"`;
+  // The library's messages end with the text at fault.
+  const reason = message.replace(/(: |(?<=sequence|header|tag|version|source) ).*/s, '');
+  return `line ${line} is not valid YAML (${reason}); correct it`;
+}
+
 /** The first document of a YAML or JSON text. Errors give a line and never quote it, since it may hold a secret. */
-export async function parseYaml(source: string, dialect: Dialect = {}): Promise<YamlDocument> {
-  const yaml = await import('yaml');
+export function parseYaml(source: string, dialect: Dialect = {}): YamlDocument {
+  // Loaded at first use, and by require, which unlike import tries again after a failure such as EMFILE.
+  const yaml = createRequire(import.meta.url)('yaml') as typeof Yaml;
   const text = source.replace(/\r\n?/g, '\n');
   const composer = new yaml.Composer({ schema: 'failsafe', uniqueKeys: false });
   const [first, ...others] = composer.compose(limitedTokens(yaml, text, dialect), true, text.length);
   // go-yaml wants no space before a comment that follows a quote or a bracket.
   const fault = first?.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
-  if (fault) {
-    const reason = fault.message.replace(/(: |(?<=sequence|header|tag|version|source) ).*/s, '');
-    throw new Error(`line ${lineAt(text, fault.pos[0])} is not valid YAML (${reason}); correct it`);
-  }
+  if (fault) throw new Error(describeFault(fault, text));
   const duplicateKeys: string[] = [];
   return {
     value: toData(yaml, first?.contents, dialect, duplicateKeys),
@@ -154,8 +164,7 @@ export async function parseYaml(source: string, dialect: Dialect = {}): Promise<
 }
 
 /** UTF-8, or UTF-16 with a byte order mark. */
-export async function decodeYaml(bytes: Uint8Array): Promise<string> {
-  const { getBOMEncoding } = await import('@exodus/bytes/encoding-lite.js');
+export function decodeYaml(bytes: Uint8Array): string {
   return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
 }
 
@@ -163,7 +172,7 @@ export async function decodeYaml(bytes: Uint8Array): Promise<string> {
 export async function readYamlFile(path: string): Promise<unknown> {
   const bytes = readFileBytes(path);
   try {
-    const { value, duplicateKeys, hasMoreDocuments } = await parseYaml(await decodeYaml(bytes));
+    const { value, duplicateKeys, hasMoreDocuments } = parseYaml(decodeYaml(bytes));
     if (duplicateKeys.length > 0) throw new Error(`${duplicateKeys[0]} is given twice; keep one`);
     if (hasMoreDocuments) throw new Error('it holds several documents; join them into one');
     return value;

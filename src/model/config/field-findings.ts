@@ -1,7 +1,7 @@
 import { humanAmount } from '../../humanize.ts';
 import { type Problem, problem } from '../problems.ts';
 import { SIGNALS, type Signal } from '../signals.ts';
-import { defaultThresholds } from './defaults.ts';
+import { defaultThresholds, since } from './defaults.ts';
 import type { Fields } from './fields.ts';
 import { parseQuantity, quantityValue } from './quantity.ts';
 import { clipped, shown } from './refusal.ts';
@@ -40,7 +40,9 @@ function droppedDefaults(fields: Fields, version: KubeletVersion | undefined): P
   const dropped = defaults.filter(([signal]) => !given.has(signal)).map(([signal, value]) => `${signal}<${value}`);
   if (given.size === 0 || dropped.length === 0) return [];
   const message = `${fields.describe('evictionHard')} names some signals, which drops the defaults of the others: ${dropped.join(', ')}.`;
-  const remedy = 'List them too (0% leaves one off on purpose), or set mergeDefaultEvictionSettings in the main file.';
+  const canMerge = since(33, version) && fields.origin('evictionHard') !== '--eviction-hard';
+  const merge = canMerge ? ', or set mergeDefaultEvictionSettings in the main file' : '';
+  const remedy = `List them too (0% leaves one off on purpose)${merge}.`;
   return [problem('default_thresholds_dropped', 'evictionHard', message, remedy)];
 }
 

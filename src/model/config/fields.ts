@@ -1,49 +1,58 @@
 import { parseDuration } from './duration.ts';
 import { clipped, Refusal, shown } from './refusal.ts';
 
+/** More than there are feature gates. */
+const MAX_KEYS = 1000;
+
 export type Mapping = Record<string, unknown>;
 
 export function isMapping(value: unknown): value is Mapping {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+interface Entry {
+  readonly value: unknown;
+  readonly origin: string | undefined;
+  /** For the keys of a map that were set one by one. */
+  readonly keyOrigins: Map<string, string | undefined>;
+}
+
 /** A configuration's values by dotted path, once their types are checked, with the file or flag that set each. */
 export class Fields {
-  private readonly values = new Map<string, unknown>();
-  private readonly origins = new Map<string, string | undefined>();
+  private readonly byName = new Map<string, Entry>();
+
+  names(): string[] {
+    return [...this.byName.keys()];
+  }
 
   get(field: string): unknown {
-    return this.values.get(field);
+    return this.byName.get(field)?.value;
   }
 
-  origin(field: string, key?: string): string | undefined {
-    return this.origins.get(`${field}.${key}`) ?? this.origins.get(field);
+  origin(field: string, key = ''): string | undefined {
+    const entry = this.byName.get(field);
+    return entry?.keyOrigins.get(key) ?? entry?.origin;
   }
 
-  /** Replaces the whole value. Undefined removes it, with all that is under it. */
+  /** Replaces the whole value. Undefined removes it. */
   set(field: string, value: unknown, origin?: string): void {
-    for (const map of [this.values, this.origins]) {
-      for (const name of map.keys()) if (name === field || name.startsWith(`${field}.`)) map.delete(name);
-    }
-    if (value === undefined) return;
-    this.values.set(field, value);
-    this.origins.set(field, origin);
+    if (value === undefined) this.byName.delete(field);
+    else this.byName.set(field, { value, origin, keyOrigins: new Map() });
   }
 
   /** Changes a map key by key. Null removes a key. */
   patch(field: string, changes: Mapping, originOf: (key: string) => string | undefined): void {
-    const current = this.get(field);
+    const { value: current, origin, keyOrigins = new Map<string, string | undefined>() } = this.byName.get(field) ?? {};
     const merged = new Map(Object.entries(isMapping(current) ? current : {}));
     for (const [key, value] of Object.entries(changes)) {
       if (value === null) merged.delete(key);
       else merged.set(key, value);
-      this.origins.set(`${field}.${key}`, originOf(key));
+      keyOrigins.set(key, originOf(key));
     }
-    this.values.set(field, Object.fromEntries(merged));
-  }
-
-  entries(): [string, unknown][] {
-    return [...this.values];
+    if (merged.size > MAX_KEYS) {
+      throw new Refusal(field, `${field} has more than ${MAX_KEYS} keys; check that these are the right files`);
+    }
+    this.byName.set(field, { value: Object.fromEntries(merged), origin: origin ?? originOf(''), keyOrigins });
   }
 
   // What is unset reads as Go's zero value.
@@ -76,7 +85,8 @@ export class Fields {
   /** "kubeReserved.memory (from --kube-reserved)" */
   describe(field: string, key?: string): string {
     const origin = this.origin(field, key);
-    return `${key === undefined ? field : `${field}.${clipped(key)}`}${origin ? ` (from ${origin})` : ''}`;
+    const item = Array.isArray(this.get(field)) ? `[${key}]` : `.${clipped(key ?? '')}`;
+    return `${field}${key === undefined ? '' : item}${origin ? ` (from ${origin})` : ''}`;
   }
 
   /** `fault` continues "FIELD is VALUE, " and ends with the remedy. */

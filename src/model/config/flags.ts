@@ -49,7 +49,8 @@ const SWITCHES: ReadonlySet<string> = new Set(
   enable-controller-attach-detach enable-debugging-handlers enable-load-reader enable-server exit-on-lock-contention
   experimental-allocatable-ignore-eviction fail-cgroupv1 fail-swap-on kernel-memcg-notification
   local-storage-capacity-isolation log-cadvisor-usage make-iptables-util-chains protect-kernel-defaults register-node
-  rotate-certificates rotate-server-certificates runonce seccomp-default serialize-image-pulls`.split(/\s+/),
+  rotate-certificates rotate-server-certificates runonce seccomp-default serialize-image-pulls
+  log-json-split-stream log-text-split-stream storage-driver-secure`.split(/\s+/),
 );
 
 export interface Flag {
@@ -143,6 +144,7 @@ export function parseFlags(args: readonly string[]): Flag[] {
 
     let text = attached ?? (SWITCHES.has(bare) ? 'true' : undefined);
     if (text === undefined && (field !== undefined || !args[index + 1]?.startsWith('--'))) text = args[++index];
+    if (SWITCHES.has(bare)) boolean(name, text ?? '');
     if (field === undefined) continue;
     if (text === undefined) throw new Refusal(name, `${name} has no value; write ${name}=VALUE`);
     flags.push({ name, field, value: typedValue(name, field, text) });

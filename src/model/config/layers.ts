@@ -57,7 +57,7 @@ function mergeDropIns(written: Fields, dropIns: readonly ConfigDocument[], findi
     written.set('enforceNodeAllocatable', undefined);
   }
   // A null in a map of the main file has been decoded by now, and deletes nothing.
-  for (const field of [...EVICTION_MAPS, ...RESERVATION_MAPS]) {
+  for (const field of [...EVICTION_MAPS, ...RESERVATION_MAPS].filter((name) => written.get(name))) {
     written.patch(field, Object.fromEntries(written.textMap(field)), (key) => written.origin(field, key));
   }
   for (const dropIn of dropIns) {
@@ -75,12 +75,15 @@ function mergeDropIns(written: Fields, dropIns: readonly ConfigDocument[], findi
       }
       if (isMapping(value)) written.patch(name, value, () => path);
       else written.set(name, value ?? undefined, path);
+      if (FIELD_TYPES.get(name) !== 'section') continue;
+      for (const inner of FIELD_TYPES.keys()) if (inner.startsWith(`${name}.`)) written.set(inner, undefined);
     }
   }
 
   // That decoding ignores case, and meets the names in byte order.
   const fields = new Fields();
-  for (const [name, value] of written.entries().sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const name of written.names().sort()) {
+    const value = written.get(name);
     const field = foldedField(name) ?? name;
     if (isMapping(value)) fields.patch(field, value, (key) => written.origin(name, key));
     else fields.set(field, value, written.origin(name));

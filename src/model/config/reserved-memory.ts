@@ -19,11 +19,8 @@ function fileLimits(nodes: unknown): string[] {
 
 /** The memory that the Static memory manager sets aside over all NUMA nodes. Undefined under any other policy. */
 export function staticReservedMemory(fields: Fields, flags: readonly Flag[]): Quantity | undefined {
-  // Unlike other flags, this one adds to what the files gave.
-  const limits = [
-    ...fileLimits(fields.get('reservedMemory')),
-    ...flags.flatMap(({ name, value }) => (name === '--reserved-memory' ? flagLimits(value as string) : [])),
-  ];
+  const given = flags.filter(({ name }) => name === '--reserved-memory').map(({ value }) => value as string);
+  const limits = given.length > 0 ? given.flatMap(flagLimits) : fileLimits(fields.get('reservedMemory'));
   let total = 0n;
   for (const limit of limits) {
     const quantity = parseQuantity(limit);

@@ -94,6 +94,13 @@ function attempt(fault: string, action: () => unknown): void {
   }
 }
 
+/** Node.js's server trusts a chain only up to a root, where Go's stops at any authority in the file. */
+function requireRoot(bundle: string): void {
+  const blocks = bundle.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
+  const certificates = blocks.map((block) => new X509Certificate(block));
+  if (!certificates.some(({ subject, issuer }) => subject === issuer)) throw new Error('no certificate is self-signed');
+}
+
 /** Undefined when the section is empty. `read` gives the text of a file that it names. */
 export function tlsSettings(
   given: v.InferOutput<typeof tlsSchema>,
@@ -134,7 +141,7 @@ export function tlsSettings(
     allowedNames,
   };
   attempt('has no certificate in cert_file or cert; give one in PEM', () => new X509Certificate(cert));
-  if (ca !== undefined) attempt('has no certificate in its client CA; give one in PEM', () => new X509Certificate(ca));
+  if (ca !== undefined) attempt('has an unusable client CA; give it in PEM, with its root', () => requireRoot(ca));
   attempt("has an unusable key; give the certificate's own, in PEM, with no passphrase", () => {
     if (!new X509Certificate(cert).checkPrivateKey(createPrivateKey(key))) throw new Error('they do not match');
     createSecureContext(settings);
