@@ -4,13 +4,11 @@ import { machineRefusals } from './config/machine-fit.ts';
 import { clipped } from './config/refusal.ts';
 import type { KubeletSettings } from './config/settings.ts';
 import { type Capacity, type LedgerRow, ledger } from './ledger.ts';
-import { type Problem, problem, type Severity } from './problems.ts';
+import { MAX_FINDINGS, type Problem, problem, type Severity } from './problems.ts';
 import type { DiskLayout } from './signals.ts';
 import { type SignalCapacities, thresholdFindings } from './threshold-findings.ts';
 
 const ORDER: readonly Severity[] = ['critical', 'warning', 'info'];
-/** Each finding is a series. The mildest are dropped. */
-const MAX_FINDINGS = 100;
 
 export interface MissingCgroup {
   readonly field: string;

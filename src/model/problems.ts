@@ -10,6 +10,9 @@ export interface Problem {
   readonly remedy: string;
 }
 
+/** Each finding is a series. */
+export const MAX_FINDINGS = 100;
+
 /** Critical findings raise an alert, so no distribution's stock settings for production may have one. */
 export const SEVERITIES = {
   settings_unknown: 'critical',

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Problem, problem } from '../problems.ts';
+import { MAX_FINDINGS, type Problem, problem } from '../problems.ts';
 import { applyDefaults, defaultThresholds, since } from './defaults.ts';
 import { bodyOf, type ConfigDocument, checkType, documentFindings, flatten, foldedField } from './documents.ts';
 import { EVICTION_MAPS } from './eviction.ts';
@@ -67,7 +67,7 @@ function mergeDropIns(written: Fields, dropIns: readonly ConfigDocument[], findi
       throw new Refusal(path, `${path} sets ${clipped(twice)} more than once, which a drop-in may not; keep one`);
     }
     const entries = flatten(bodyOf(dropIn, true));
-    findings.push(...documentFindings(dropIn, [...new Map(entries).keys()], true));
+    if (findings.length < MAX_FINDINGS) findings.push(...documentFindings(dropIn, [...new Map(entries).keys()], true));
     for (const [name, value] of entries.filter(([key]) => foldedField(key))) {
       if (name === MERGE && value === true && !written.isOn(MERGE)) {
         const message = `${MERGE} has no effect in the drop-in ${path}.`;

@@ -83,7 +83,7 @@ export const tlsSchema = section({
   max_version: unlessEmpty(choice(VERSIONS)),
   cipher_suites: list(choice(CIPHERS)),
   curve_preferences: list(choice(CURVES)),
-  prefer_server_cipher_suites: v.boolean('must be true or false'),
+  prefer_server_cipher_suites: unlessEmpty(v.boolean('must be true or false')),
 });
 
 function attempt(fault: string, action: () => unknown): void {
