@@ -7,11 +7,18 @@ export interface Matcher {
   readonly value: string;
 }
 
+export interface Test {
+  readonly operator: '<' | '>';
+  readonly threshold: number;
+  /** The threshold's key in the settings file. */
+  readonly name: 'within' | 'ratio' | 'amount';
+}
+
 export interface Comparison {
   readonly family: Family;
   readonly matchers?: readonly Matcher[];
-  /** Without one, it is enough that a series exists. `name` is the threshold's key in the settings file. */
-  readonly test?: { readonly operator: '<' | '>'; readonly threshold: number; readonly name?: string };
+  /** Without one, it is enough that a series exists. */
+  readonly test?: Test;
 }
 
 export type Format = 'amount' | 'duration' | 'percent' | 'pod' | 'signal';

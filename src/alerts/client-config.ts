@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { createSecureContext } from 'node:tls';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import * as v from 'valibot';
 import { messageOf, UsageError } from '../errors.ts';
 import { readTextFile } from '../sources/text-file.ts';
@@ -47,6 +47,15 @@ const schema = v.pipe(
   atMostOne('basic_auth', 'authorization', 'bearer_token_file'),
 );
 
+function secureContext(ca: string | undefined, cert: string | undefined, key: string | undefined): SecureContext {
+  try {
+    return createSecureContext({ ca, cert, key });
+  } catch (cause) {
+    const remedy = 'give a certificate and its unencrypted key, in PEM';
+    throw new Error(`cert_file and key_file cannot be used (${messageOf(cause)}); ${remedy}`, { cause });
+  }
+}
+
 /** The files that the configuration names are read for each post, so that they can rotate. */
 export async function loadCredentials(file: string): Promise<() => Credentials> {
   const { tls_config: tls, basic_auth: basic, ...rest } = await readCheckedFile(FLAG, file, schema);
@@ -71,7 +80,7 @@ export async function loadCredentials(file: string): Promise<() => Credentials> 
     }
     return {
       authorization: authorization(),
-      secureContext: tls && createSecureContext({ ca, cert: read(tls.cert_file), key: read(tls.key_file) }),
+      secureContext: tls && secureContext(ca, read(tls.cert_file), read(tls.key_file)),
       serverName: tls?.server_name,
       verify: !tls?.insecure_skip_verify,
     };

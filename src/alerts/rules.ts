@@ -20,7 +20,7 @@ function duration(seconds: number): string {
 }
 
 /** With `overSeconds`, whether it held at any scrape in that time. */
-function comparisonText({ family, matchers = [], test }: Comparison, overSeconds: number): string {
+function comparisonText({ family, matchers = [], test }: Comparison, overSeconds = 0): string {
   const selection = matchers.map(({ label, operator, value }) => `${label}${operator}"${value}"`).join(', ');
   const selector = `${family.name}${selection && `{${selection}}`}`;
   const extreme = `${test?.operator === '>' ? 'max' : 'min'}_over_time(${selector}[${duration(overSeconds)}])`;
@@ -31,17 +31,24 @@ function comparisonText({ family, matchers = [], test }: Comparison, overSeconds
  * Aggregating drops `instance` and `pod`, so that an alert outlives the exporter's pod. The hold is written out
  * because Prometheus before 2.42 refuses a file with `keep_firing_for`.
  */
-function expression(alert: Alert, kept: readonly string[]): string {
-  if ('expression' in alert) return alert.expression(kept);
+function expressionOf(alert: Alert, kept: readonly string[]): { expr: string; recording?: object } {
+  if ('expression' in alert) return { expr: alert.expression(kept) };
   const { name, when, waitSeconds, holdSeconds } = alert;
   const labels = [...kept, 'node', ...alert.by].join(', ');
-  const all = (terms: string[]): string => `min by (${labels}) (\n  ${terms.join(`\n  and on (${labels})\n  `)}\n)`;
-  const now = all(when.map((comparison) => comparisonText(comparison, 0)));
-  const lately = when.map((comparison) => comparisonText(comparison, holdSeconds));
-  if (holdSeconds === 0) return now;
-  if (waitSeconds === 0 && holdSeconds >= LOOKBACK_SECONDS) return all(lately);
-  // Only an alert that has fired is held, or one true scrape would sit out the wait.
-  return `${now}\nor\n${all([...lately, `ALERTS{alertname="${name}", alertstate="firing"}`])}`;
+  const all = (overSeconds?: number): string => {
+    const terms = when.map((comparison) => comparisonText(comparison, overSeconds));
+    return `min by (${labels}) (\n  ${terms.join(`\n  and on (${labels})\n  `)}\n)`;
+  };
+  if (holdSeconds === 0) return { expr: all() };
+  if (waitSeconds === 0 && holdSeconds >= LOOKBACK_SECONDS && when.length === 1) return { expr: all(holdSeconds) };
+  // Only an alert that has fired is held, or one true scrape would sit out the wait. Recording the few series for
+  // which the condition holds saves reading the whole fleet twice.
+  const record = `node:${name.replace(/\B[A-Z]/g, '_$&').toLowerCase()}:holds`;
+  const lately = `last_over_time(${record}[${duration(holdSeconds)}])`;
+  return {
+    recording: { record, expr: all() },
+    expr: `${record}\nor\n(${lately} and on (${labels}) ALERTS{alertname="${name}", alertstate="firing"})`,
+  };
 }
 
 /** Changing figures are looked up when the text is written. As labels they would make a new alert each time. */
@@ -60,21 +67,23 @@ function templates(alert: Alert, kept: readonly string[]): Wording {
   };
 }
 
-function rule(alert: Alert, settings: AlertSettings): object {
-  return {
+function rulesOf(alert: Alert, settings: AlertSettings): object[] {
+  const { expr, recording } = expressionOf(alert, settings.keepLabels);
+  const rule = {
     alert: alert.name,
-    expr: expression(alert, settings.keepLabels),
+    expr,
     for: alert.waitSeconds ? duration(alert.waitSeconds) : undefined,
     labels: { severity: alert.severity },
     annotations: annotationsOf(alert, settings, templates(alert, settings.keepLabels)),
   };
+  return recording ? [recording, rule] : [rule];
 }
 
 /** The Prometheus rule file. */
 export async function renderRules(settings: AlertSettings): Promise<string> {
   const { stringify } = await import('yaml');
   const rules = (slow: boolean): object[] =>
-    settings.alerts.filter((alert) => isSlow(alert) === slow).map((alert) => rule(alert, settings));
+    settings.alerts.filter((alert) => isSlow(alert) === slow).flatMap((alert) => rulesOf(alert, settings));
   const record = { record: TARGET_RECORD, expr: targetExpression(settings.keepLabels) };
   const groups = [
     { name: 'headroom.fast', interval: duration(FAST_SECONDS), rules: rules(false) },

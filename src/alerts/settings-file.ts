@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { parseDuration } from '../model/config/duration.ts';
 import { parseQuantity, quantityValue } from '../model/config/quantity.ts';
-import type { Alert, AlertSettings, Comparison } from './alert.ts';
+import type { Alert, AlertSettings, Comparison, Test } from './alert.ts';
 import { readCheckedFile, section } from './checked-file.ts';
 
 const MAX_SECONDS = 7 * 86_400;
@@ -31,20 +31,25 @@ const seconds = numberFrom(
   'a duration in whole seconds, up to 168h, such as 90s or 10m',
 );
 
-/** Those that only some alerts have. */
-const KEYS: Readonly<Record<'hold' | 'within' | 'ratio' | 'amount', NumberSchema>> = {
-  hold: seconds,
-  within: seconds,
-  ratio: numberFrom((text) => (text.trim() ? Number(text) : undefined), 4, 'a ratio up to 4, such as 0.05 for 5%'),
-  amount: numberFrom(
-    (text) => {
-      const quantity = parseQuantity(text);
-      return quantity === undefined ? undefined : quantityValue(quantity);
-    },
-    Number.MAX_SAFE_INTEGER,
-    'a quantity such as 10Gi',
-  ),
-};
+const amount = numberFrom(
+  (text) => {
+    const quantity = parseQuantity(text);
+    return quantity === undefined ? undefined : quantityValue(quantity);
+  },
+  Number.MAX_SAFE_INTEGER,
+  'a quantity such as 10Gi',
+);
+
+/** What is left is a share of the whole, while what is used may be several times what was reserved. */
+function thresholdSchema({ name, operator }: Test): NumberSchema {
+  if (name !== 'ratio') return name === 'amount' ? amount : seconds;
+  const max = operator === '<' ? 1 : 4;
+  return numberFrom(
+    (text) => (text.trim() ? Number(text) : undefined),
+    max,
+    `a ratio up to ${max}, such as 0.05 for 5%`,
+  );
+}
 
 function found(wanted: string): (issue: v.BaseIssue<unknown>) => string {
   return ({ received }) => `is ${received}; write ${wanted}`;
@@ -59,14 +64,16 @@ function tuned(comparison: Comparison, thresholds: Readonly<Record<string, unkno
 
 /** Yields the alert as tuned, or nothing if it is switched off. */
 function alertSchema(alert: Alert): v.GenericSchema<unknown, Alert[]> {
-  const names = 'when' in alert ? ['hold', ...alert.when.map(({ test }) => test?.name)] : [];
-  const own = Object.fromEntries(Object.entries(KEYS).filter(([key]) => names.includes(key))) as typeof KEYS;
+  const tests = 'when' in alert ? alert.when.flatMap(({ test }) => test ?? []) : [];
+  const thresholds: object = Object.fromEntries(tests.map((test) => [test.name, thresholdSchema(test)]));
+  const hold = ('when' in alert ? { hold: seconds } : {}) as { hold: NumberSchema };
   return v.pipe(
     section({
       enabled: v.boolean(found('true or false')),
       severity: v.picklist(['critical', 'warning', 'info'], found('critical, warning or info')),
       for: seconds,
-      ...own,
+      ...hold,
+      ...thresholds,
     }),
     v.transform((given): Alert[] => {
       if (given.enabled === false) return [];

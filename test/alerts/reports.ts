@@ -11,7 +11,7 @@ export const AT_REST = {
 export const FALLING = { ...AT_REST, seconds: 40, pod: { namespace: 'shop', pod: 'cart-1' } };
 
 /** As much of a report as alerts read. A signal without a risk is one that cannot be read. */
-export function reportWith(risks: { signal: string }[], rest: object = {}) {
+export function reportWith(risks: object[], rest: object = {}) {
   const nothing = { unreadable: [], deviations: [], problems: [], reservations: [], collectors: [] };
   return {
     node: 'n1',

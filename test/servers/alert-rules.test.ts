@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { CASES, type Row } from '../alerts/rule-cases.ts';
 import { runTool, seriesText, testRules } from '../alerts/promtool.ts';
+import { shipped } from '../support/alertmanager.ts';
 
-const shipped = (name: string) => readFileSync(new URL(`../../alerts/${name}`, import.meta.url), 'utf8');
 const RULES = shipped('rules.yaml');
 const alerts: any[] = parse(RULES).groups.flatMap(({ rules }: any) => rules.filter((rule: any) => rule.alert));
 const IDENTITY = { cluster: 'prod', node: 'n1' };

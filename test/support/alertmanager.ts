@@ -5,7 +5,7 @@ import { createServer as createTlsServer, type ServerOptions as TlsOptions } fro
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { parse } from 'yaml';
-import { startServer } from './prometheus.ts';
+import { type ServerOptions as Server, startPrometheus, startServer } from './prometheus.ts';
 
 export interface Received {
   at: number;
@@ -41,12 +41,27 @@ export async function startReceiver(options: { host?: string; port?: number; tls
   return receiver;
 }
 
+export function shipped(name: 'rules.yaml' | 'alertmanager.yaml') {
+  return readFileSync(new URL(`../../alerts/${name}`, import.meta.url), 'utf8');
+}
+
 /** A real Alertmanager with the shipped configuration, whose receivers post to `webhookUrl`/NAME. */
-export async function startAlertmanager(webhookUrl: string, port?: number) {
-  const config = parse(readFileSync(new URL('../../alerts/alertmanager.yaml', import.meta.url), 'utf8'));
+export async function startAlertmanager(webhookUrl: string, where: Pick<Server, 'host' | 'port'> = {}) {
+  const config = parse(shipped('alertmanager.yaml'));
   for (const receiver of config.receivers) receiver.webhook_configs = [{ url: `${webhookUrl}/${receiver.name}` }];
-  const options = { config, port, args: ['--cluster.listen-address='] };
+  const options = { config, ...where, args: ['--cluster.listen-address='] };
   const server = await startServer('prometheus-alertmanager', '--storage.path', options);
   const alerts = async () => (await (await fetch(`${server.url}/api/v2/alerts`)).json()) as any[];
   return { ...server, alerts };
+}
+
+/** A real Prometheus with the shipped rules, in the cluster `test`. */
+export function startRuleServer(targets: string[], alertmanagerUrls: string[], scrapeInterval: string) {
+  const config = {
+    global: { scrape_interval: scrapeInterval, external_labels: { cluster: 'test' } },
+    rule_files: ['rules.yaml'],
+    alerting: { alertmanagers: [{ static_configs: [{ targets: alertmanagerUrls.map((url) => new URL(url).host) }] }] },
+    scrape_configs: [{ job_name: 'any-name', static_configs: [{ targets }] }],
+  };
+  return startPrometheus({ config, files: { 'rules.yaml': shipped('rules.yaml') } });
 }

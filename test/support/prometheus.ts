@@ -22,19 +22,21 @@ export interface ServerOptions {
   args?: string[];
   /** Further files to put beside the configuration, by name. */
   files?: Record<string, string>;
+  /** Loopback by default. */
+  host?: string;
   /** A free one by default. */
   port?: number;
 }
 
-/** Starts a server of the Prometheus family on loopback, in a directory of its own, and waits until it is ready. */
+/** Starts a server of the Prometheus family in a directory of its own, and waits until it is ready. */
 export async function startServer(binary: string, storageFlag: string, options: ServerOptions) {
-  const { config, args = [], files = {}, port = await freePort() } = options;
+  const { config, args = [], files = {}, host = '127.0.0.1', port = await freePort() } = options;
   const directory = mkdtempSync(join(tmpdir(), 'headroom-server-'));
   const all = { ...files, 'config.yaml': typeof config === 'string' ? config : stringify(config) };
   for (const [name, content] of Object.entries(all)) writeFileSync(join(directory, name), content);
   const child = spawn(
     options.binary ?? binary,
-    ['--config.file=config.yaml', `${storageFlag}=data`, `--web.listen-address=127.0.0.1:${port}`, ...args],
+    ['--config.file=config.yaml', `${storageFlag}=data`, `--web.listen-address=${host}:${port}`, ...args],
     { cwd: directory, stdio: ['ignore', 'ignore', 'pipe'] },
   );
   let log = '';
@@ -48,7 +50,7 @@ export async function startServer(binary: string, storageFlag: string, options: 
     rmSync(directory, { recursive: true, force: true });
   };
 
-  const url = `http://127.0.0.1:${port}`;
+  const url = `http://${host}:${port}`;
   const deadline = performance.now() + 60_000;
   while (!(await fetch(`${url}/-/ready`).catch(() => undefined))?.ok) {
     if (!running || performance.now() > deadline) {

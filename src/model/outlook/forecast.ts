@@ -1,7 +1,7 @@
-import type { SignalState } from '../margins.ts';
+import type { Margin, SignalState } from '../margins.ts';
 import { type Blame, type Grower, type Growth, secondsToUse } from './growth.ts';
 import { holdsImages, type ImageGc, isPulls, mayBePulls } from './images.ts';
-import { isMemory } from './memory.ts';
+import { cacheRelief, isMemory } from './memory.ts';
 import type { NodeSample } from './sample.ts';
 import type { Fall } from './trend.ts';
 
@@ -25,6 +25,8 @@ const THERE: Forecast = { seconds: 0, firm: false };
 
 /** No fall is carried further than this many times its age, and one under a minute old less far: it may be noise. */
 const MAX_REACH = 200;
+/** A trough that is deeper than this share of what a fall has lost is an event of its own. */
+const NOISE_SHARE = 0.25;
 /** A shorter scale overrules a longer one when it falls this much faster. */
 const ACCELERATION = 1.5;
 /** Up to this age a fall may be pods warming up. */
@@ -83,11 +85,21 @@ function of(state: SignalState, margin: number, fall: Fall, evidence: Evidence, 
   return { seconds, firm: seconds <= reach(fall.age) && !(images && mayBePulls(fall, state, now)), fall };
 }
 
-export function forecast(state: SignalState, margin: number, evidence: Evidence, now: NodeSample): Forecast {
-  if (margin <= 0) return THERE;
+/** `lowest` is the lowest margin of late: it is the troughs of a noisy signal that get there first. */
+export function forecast(
+  state: SignalState,
+  to: Margin,
+  lowest: number,
+  evidence: Evidence,
+  now: NodeSample,
+): Forecast {
+  if (to.margin <= 0) return THERE;
   let best = NOT_HEADING_THERE;
   for (const fall of evidence.falls) {
-    if (margin / fall.rate > MAX_REACH * fall.age * Math.min(fall.age / 60, 1)) continue;
+    const { rate, age } = fall;
+    const trough = lowest > Math.max(to.margin - NOISE_SHARE * rate * age, 0) ? lowest : to.margin;
+    const margin = trough + cacheRelief(state, to, now);
+    if (margin / rate > MAX_REACH * age * Math.min(age / 60, 1)) continue;
     const next = of(state, margin, fall, evidence, now);
     if (next.firm === best.firm ? next.seconds * ACCELERATION < best.seconds : next.firm) best = next;
   }

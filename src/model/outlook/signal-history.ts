@@ -83,9 +83,7 @@ export class SignalHistory {
       const { kind, gracePeriodSeconds } = margin;
       const crossings = this.#crossingsOf(margin);
       const lowestMargin = crossings.lowest(now.at, margin);
-      // It is the troughs of a noisy signal that get there first.
-      const room = lowestMargin > 0 ? lowestMargin : margin.margin;
-      const ahead = forecast(state, room > 0 ? room + cacheRelief(state, margin, now) : room, evidence, now);
+      const ahead = forecast(state, margin, lowestMargin, evidence, now);
       const metFor = kind === 'exhaustion' ? undefined : crossings.metFor(now.at, margin);
       const graceLeft = metFor === undefined ? undefined : Math.max(gracePeriodSeconds - metFor, 0);
       margins.push({
