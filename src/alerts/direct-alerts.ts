@@ -46,7 +46,7 @@ export class DirectAlerts implements Outbox {
   evaluate(at: number): readonly Instance[] {
     const slow = at - this.#slowAt >= SLOW_SECONDS;
     if (slow) this.#slowAt = at;
-    const report = slow ? this.#reports.fresh() : this.#reports.latest();
+    const report = this.#reports.latest();
     const { fired, resolved } = this.#evaluator.evaluate(report, at, (alert) => slow || !isSlow(alert));
     if (fired.length + resolved.length === 0 && at < this.#resendAt) return fired;
 
@@ -54,9 +54,9 @@ export class DirectAlerts implements Outbox {
     for (const instance of fired) this.#resolved.delete(identity(instance));
     for (const [key, ended] of this.#resolved) if (at - ended.at > RESOLVED_SECONDS) this.#resolved.delete(key);
     const firing = this.#evaluator.firing();
+    const changing = firing.filter(({ clearedAt }) => clearedAt === undefined);
     // Which pod goes first is known only from a reading of every cgroup.
-    const changing = firing.filter(({ alert, clearedAt }) => clearedAt === undefined && (slow || !isSlow(alert)));
-    const detailed = slow || changing.length === 0 ? report : this.#reports.fresh();
+    const detailed = changing.some(({ labels }) => labels.signal) ? this.#reports.fresh() : report;
     for (const instance of changing) this.#evaluator.describe(instance, detailed);
 
     this.edition++;

@@ -70,6 +70,15 @@ describe('a direct alert', () => {
     expect(posts.at(-1).annotations.description).toContain('Time left: 7s');
   });
 
+  it('has fresh words too if it is evaluated once a minute', () => {
+    const low = (margin: number) => reportWith([{ ...AT_REST, margin, ratio: 0.01 }]);
+    const { posts } = node('HeadroomMarginLow').play(700, low(2048)).play(60, low(1024));
+    expect([posts[0], posts.at(-1)].map(({ annotations }) => /\d+ KiB/.exec(annotations.description)![0])).toEqual([
+      '2 KiB',
+      '1 KiB',
+    ]);
+  });
+
   it('resolves only after its twin can have, and says so for five minutes', () => {
     const played = node().play(1, falling).play(2000, resting);
     const resolutions = played.resolutions();
@@ -106,6 +115,6 @@ describe('a direct alert', () => {
   });
 });
 
-it('posts nothing for a node at rest, and reads its cgroups once a minute', () => {
-  expect(node().play(600, resting)).toMatchObject({ posts: [], freshReads: 10 });
+it('posts nothing for a node at rest, and reads none of its cgroups', () => {
+  expect(node().play(600, resting)).toMatchObject({ posts: [], freshReads: 0 });
 });

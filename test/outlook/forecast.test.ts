@@ -80,7 +80,7 @@ describe('the forecast', () => {
 });
 
 describe('a pod that takes 25 MiB a second', () => {
-  /** The kernel has 230 MiB less than the kubelet thinks, as on a real node. */
+  /** The kernel has 230 MiB less than the kubelet thinks, as on a real node, and kills with 64 MiB left. */
   const leak =
     (rest = {}, cache = 0) =>
     (second: number): Moment => {
@@ -101,7 +101,7 @@ describe('a pod that takes 25 MiB a second', () => {
       .risks.flatMap(({ signal, seconds, pod }) => (seconds < Infinity ? [[signal, seconds, pod?.pod]] : []));
 
   it('is named as the fastest, where the kernel runs out first', () => {
-    expect(atRisk(after80s('100Mi', leak()))).toEqual([[KERNEL, 40, 'leak']]);
+    expect(atRisk(after80s('100Mi', leak()))).toEqual([[KERNEL, 38, 'leak']]);
   });
 
   it("puts the kubelet's first choice at risk, where the threshold comes first", () => {
@@ -109,18 +109,18 @@ describe('a pod that takes 25 MiB a second', () => {
   });
 
   it('still ends in an OOM kill when page cache makes the threshold look nearer', () => {
-    expect(atRisk(after80s('100Mi', leak({}, 600 * MIB)))).toEqual([[KERNEL, 40, 'leak']]);
+    expect(atRisk(after80s('100Mi', leak({}, 600 * MIB)))).toEqual([[KERNEL, 38, 'leak']]);
   });
 
   it('is no risk if its limit fits, and is one if it does not', () => {
     const bounded = after80s('100Mi', leak({ limitBytes: 2500 * MIB }));
     expect([atRisk(bounded), forecast(bounded)]).toEqual([[], Infinity]);
-    expect(atRisk(after80s('100Mi', leak({ limitBytes: 3500 * MIB })))).toEqual([[KERNEL, 40, 'leak']]);
+    expect(atRisk(after80s('100Mi', leak({ limitBytes: 3500 * MIB })))).toEqual([[KERNEL, 38, 'leak']]);
   });
 
   it('is no risk while it is within a request that fits', () => {
     expect(atRisk(after80s('100Mi', leak({ requestBytes: 2500 * MIB })))).toEqual([]);
-    expect(atRisk(after80s('100Mi', leak({ requestBytes: 500 * MIB })))).toEqual([[KERNEL, 40, 'leak']]);
+    expect(atRisk(after80s('100Mi', leak({ requestBytes: 500 * MIB })))).toEqual([[KERNEL, 38, 'leak']]);
   });
 
   it('has containers read often, which at rest are read every two minutes', () => {

@@ -7,7 +7,7 @@ import { outlookFamilies } from '../../src/metrics/families/outlook.ts';
 
 const settings = await loadAlertSettings(undefined);
 /** A seed on which each drain takes about an hour. */
-const SHORT_DRAIN = 2;
+const SHORT_DRAIN = 110;
 const named = (pattern: RegExp) => SCENARIOS.filter(({ name }) => pattern.test(name));
 const pages = ({ firings }: ReturnType<typeof play>) =>
   firings.filter(({ name, severity }) => name && severity === 'critical');

@@ -31,6 +31,11 @@ export function cacheRelief(state: SignalState, { threshold }: Margin, now: Node
   return Math.max(cache - inactive * (1 + (10 * inactive) / GIB), 0);
 }
 
+/** What is left of a signal when the kernel kills. */
+export function leftAtKill({ signal }: SignalState): number {
+  return signal === KERNEL ? OOM_BYTES : 0;
+}
+
 /** Whether a hard threshold on memory lies well short of the point at which the kernel runs out. */
 export function kubeletActsFirst(kernel: SignalState, now: NodeSample): boolean {
   const isNearer = (state: SignalState, { kind, threshold }: Margin): boolean =>

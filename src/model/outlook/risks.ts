@@ -2,7 +2,7 @@ import type { Margin } from '../margins.ts';
 import type { Ranking } from '../report.ts';
 import { type DiskLayout, SIGNALS, type Signal } from '../signals.ts';
 import type { Growth } from './growth.ts';
-import { cacheRelief, isMemory, KERNEL } from './memory.ts';
+import { cacheRelief, isMemory, KERNEL, leftAtKill } from './memory.ts';
 import type { Risk } from './outlook.ts';
 import type { NodeSample } from './sample.ts';
 import { type Assessment, CONSEQUENCES } from './signal-history.ts';
@@ -22,7 +22,7 @@ function subjectOf(signal: Signal, layout: DiskLayout | undefined): string {
 }
 
 function secondsAt(rate: number, { state }: Assessment, now: NodeSample): number {
-  const room = (margin: Margin): number => margin.margin + cacheRelief(state, margin, now);
+  const room = (margin: Margin): number => margin.margin + cacheRelief(state, margin, now) - leftAtKill(state);
   return Math.min(...state.margins.map((margin) => room(margin) / rate + margin.gracePeriodSeconds));
 }
 

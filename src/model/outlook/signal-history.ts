@@ -3,7 +3,7 @@ import { Crossings } from './crossings.ts';
 import { type Forecast, forecast, reach } from './forecast.ts';
 import type { Growth } from './growth.ts';
 import { holdsImages, ImageGc } from './images.ts';
-import { cacheRelief, KERNEL, kubeletActsFirst, levelOf } from './memory.ts';
+import { cacheRelief, KERNEL, kubeletActsFirst, leftAtKill, levelOf } from './memory.ts';
 import type { Consequence, MarginOutlook, Risk, SignalOutlook } from './outlook.ts';
 import { RecentLow, Trace } from './recent.ts';
 import type { NodeSample } from './sample.ts';
@@ -95,9 +95,11 @@ export class SignalHistory {
       });
       if (kind !== 'exhaustion') clearFor = Math.min(clearFor, crossings.clearFor(now.at, margin));
 
-      let kill: Forecast = { seconds: ahead.seconds + gracePeriodSeconds, firm: ahead.firm, fall: ahead.fall };
+      const { seconds, firm, fall } = ahead;
+      const early = fall ? leftAtKill(state) / fall.rate : 0;
+      let kill: Forecast = { seconds: Math.max(seconds - early, 0) + gracePeriodSeconds, firm, fall };
       if (kind === 'exhaustion') {
-        if (this.#isExhausted(state, now)) kill = { seconds: 0, firm: true };
+        if (this.#isExhausted(state, now)) kill = { seconds: 0, firm: true, fall: firm ? fall : undefined };
       } else if (graceLeft !== undefined) {
         // Once the grace period is over, or with none, it is the crossing that is reported.
         const waiting = this.#consequence(state, margin, now) === 'grace';
