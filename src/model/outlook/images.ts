@@ -36,9 +36,10 @@ export function isPulls(fall: Fall): boolean {
 
 /** Whether it is too early or too little to tell. */
 export function mayBePulls(fall: Fall, { capacity }: SignalState, now: NodeSample): boolean {
-  const { age } = fall;
-  const lost = fall.rate * age;
-  if (lost > Math.min(now.imageBytes ?? Infinity, PULL_SHARE * capacity)) return false;
+  const { age, rate, companionShare } = fall;
+  const lost = rate * age;
+  if (lost * (1 - Math.max(companionShare, 0)) > Math.min(now.imageBytes ?? Infinity, PULL_SHARE * capacity))
+    return false;
   if (age < SUMMARY_LAG_SECONDS || lost < MIN_FALL_SHARE * capacity) return true;
   return now.imageBytes === undefined && fall.width > CONTINUOUS_WIDTH;
 }
