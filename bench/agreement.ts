@@ -1,5 +1,6 @@
 // Holds an exporter on the test node against that node's kubelet:
 //   bench/on-node.sh headroom && ../shared/testnode/testnode run npx tsx bench/agreement.ts
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseExposition } from '../test/support/exposition.ts';
 import { kubeletCredentials, NODE_IP, testnode } from './cost/node.ts';
 import { printTable, scraper } from './cost/scrape.ts';
@@ -36,6 +37,8 @@ const { allocatable } = JSON.parse(testnode('kubectl', 'get', 'node', 'testnode'
 const { evictionHard = {} } = JSON.parse(testnode('get', '/configz')).kubeletconfig;
 const before = await kubeletSignals();
 const ours = parseExposition((await askExporter()).text());
+// The kubelet answers from a cache, so its next reading comes this much later.
+await sleep(16_000);
 const after = await kubeletSignals();
 
 console.log(JSON.stringify(ours.select('headroom_config_info')[0]?.labels), '\n');

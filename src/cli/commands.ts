@@ -60,8 +60,8 @@ export const RUN: Readonly<Record<Command, (invocation: Invocation) => Promise<O
     return (await import('./check.ts')).runCheck({
       kubeletArgs,
       rootfs: options.paths.rootfs,
-      machine: async () =>
-        (await import('../sources/this-machine.ts')).readCapacity(options.paths, options.diskPaths.nodefs),
+      machine: async (settings) =>
+        (await import('../sources/this-machine.ts')).readCapacity(options.paths, options.diskPaths.nodefs, settings),
       capacity: line.value('capacity'),
       output: line.value('output'),
       strict: line.isOn('strict'),

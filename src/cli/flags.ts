@@ -91,7 +91,7 @@ const table = {
   },
   'kubelet.version': {
     value: 'VERSION',
-    otherwise: 'found, else the current rules',
+    otherwise: 'found, else 1.34',
     commands: HOST,
     help: 'The release whose rules apply, such as 1.32.',
   },

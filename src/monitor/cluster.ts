@@ -9,6 +9,8 @@ import { type Pace, Poller } from '../sources/poller.ts';
 import { underRoot } from '../sources/rooted-path.ts';
 import type { Context } from './context.ts';
 
+/** A kubelet has posted its Node's status this long after it started. */
+export const NODE_STATUS_SECONDS = 20;
 const KUBELET_PORT = 10250;
 const KUBELET_CERTIFICATE = '/var/lib/kubelet/pki/kubelet.crt';
 const DEADLINE_SECONDS = 20;

@@ -7,13 +7,12 @@ import { podsReporter } from '../model/pods/pods-report.ts';
 import type { ConfigReport, Report } from '../model/report.ts';
 import type { Collector } from '../sources/collector.ts';
 import { readMachineDetails } from '../sources/machine.ts';
+import { NODE_STATUS_SECONDS } from './cluster.ts';
 import type { Context } from './context.ts';
 import type { Moment, Sampler } from './sampler.ts';
 import type { Sources } from './sources.ts';
 import type { Polled } from './summary-watch.ts';
 
-/** The kubelet posts its new allocatable within this long of a restart. */
-const NODE_STATUS_SECONDS = 20;
 const NO_CGROUPS: CgroupReport = { readings: [], failed: false, unixSeconds: 0, machine: undefined };
 
 /** Gathers the latest readings into a report. Each part is worked out again only when what it rests on has changed. */
@@ -114,7 +113,7 @@ export class Reporter {
         signalCapacities: Object.fromEntries(signals.map(({ signal, capacity }) => [signal, capacity])),
         missingCgroups: landmarks?.missing ?? [],
         node: node?.object,
-        nodeIsCurrent: node !== undefined && known !== undefined && node.at > known.changedAt + NODE_STATUS_SECONDS,
+        nodeIsCurrent: node !== undefined && known !== undefined && node.at >= known.changedAt + NODE_STATUS_SECONDS,
       }),
     );
   }

@@ -16,7 +16,7 @@ import { parseKubeletVersion, readStampedVersion } from '../sources/kubelet-vers
 import { type Pace, Poller } from '../sources/poller.ts';
 import { underRoot } from '../sources/rooted-path.ts';
 import type { CgroupMap } from './cgroup-map.ts';
-import type { Cluster } from './cluster.ts';
+import { type Cluster, NODE_STATUS_SECONDS } from './cluster.ts';
 import type { Context } from './context.ts';
 
 const PACE: Pace = { intervalSeconds: 30, longestRetrySeconds: 15, shortestGapSeconds: 2 };
@@ -147,7 +147,6 @@ export class SettingsWatch {
     this.known = { source, configuration, changedAt: before ? now() : -Infinity };
     if (source === 'defaults') log.info("No kubelet was found, so margins use the kubelet's defaults", { source });
     else log.info(before ? "The kubelet's settings changed" : "Read the kubelet's settings", { source });
-    // The kubelet takes some seconds to post its new allocatable.
-    if (before) this.cluster.nodePoller?.hurry(PACE.intervalSeconds);
+    if (before) this.cluster.nodePoller?.hurry(NODE_STATUS_SECONDS);
   }
 }

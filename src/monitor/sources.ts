@@ -12,7 +12,7 @@ import { readHardware } from '../sources/machine.ts';
 import { type Pace, Poller } from '../sources/poller.ts';
 import { readMaxOpenFiles } from '../sources/processes.ts';
 import { CgroupMap } from './cgroup-map.ts';
-import { Cluster } from './cluster.ts';
+import { Cluster, NODE_STATUS_SECONDS } from './cluster.ts';
 import type { Context } from './context.ts';
 import { DiskWatch } from './disk-watch.ts';
 import { NodeReader } from './node-reader.ts';
@@ -44,6 +44,7 @@ export class Sources {
   private readonly hostPoller: Poller | undefined;
   private readonly hostName: string;
   private readonly recent: NodeReading[] = [];
+  private kubeletStart: string | undefined;
   private readonly reviewed = memo<void>();
   private readonly assumedDisks = memo<Promise<void>>();
 
@@ -93,6 +94,10 @@ export class Sources {
     const first = [cluster.nodePoller?.tick(), this.hostPoller?.tick()];
     if (cluster.awaitsAddress) await first[0];
     settings.followVersion();
+    // A kubelet measures the disk as it starts, and takes some seconds to post that.
+    const start = summary?.last?.summary.kubeletStart;
+    if (this.kubeletStart && start !== this.kubeletStart) cluster.nodePoller?.hurry(NODE_STATUS_SECONDS);
+    this.kubeletStart = start;
     await Promise.all([settings.poller.tick(), summary?.poller.tick(), cluster.podsPoller?.tick(), first[0]]);
     if (!summary?.last) {
       const period = Math.floor(this.context.now() / DISK_SEARCH_SECONDS);

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { KubeletSettings } from '../model/config/settings.ts';
+import { underRoot } from './rooted-path.ts';
 
 export type Disk = 'nodefs' | 'imagefs';
 
@@ -33,7 +34,7 @@ export function diskCandidates(
 ): Record<Disk, string[]> {
   const rootDir = settings?.rootDir ?? ROOT_DIR;
   const stores = imageStores(settings?.containerRuntimeEndpoint ?? '');
-  const onHost = (paths: readonly string[]): string[] => paths.map((path) => join(rootfs, path));
+  const onHost = (paths: readonly string[]): string[] => paths.map((path) => underRoot(rootfs, path));
   if (!inPod) return { nodefs: onHost(lineage(rootDir)), imagefs: onHost([...stores, ...lineage('/var/lib')]) };
   // In a pod, a folder that only leads to a mount is the container's own, so the deeper path comes first.
   return {

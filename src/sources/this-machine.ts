@@ -1,6 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { capacityOf } from '../model/capacity.ts';
+import type { KubeletSettings } from '../model/config/settings.ts';
 import type { Capacity } from '../model/ledger.ts';
 import { diskCandidates } from './disk-candidates.ts';
 import type { HostPaths } from './host-paths.ts';
@@ -11,10 +12,14 @@ import { parseMeminfo } from './procfs.ts';
 import { findDisk, readDisk } from './statfs.ts';
 
 /** What a kubelet would find on this machine, in one look. */
-export async function readCapacity(paths: HostPaths, nodefs: string | undefined): Promise<Capacity> {
+export async function readCapacity(
+  paths: HostPaths,
+  nodefs: string | undefined,
+  settings: KubeletSettings,
+): Promise<Capacity> {
   const files = new KernelFiles();
   const proc = (name: string): string => files.readOnce(join(paths.procfs, name)) ?? '';
-  const candidates = diskCandidates(paths.rootfs, undefined, false).nodefs;
+  const candidates = diskCandidates(paths.rootfs, settings, false).nodefs;
   const disk = nodefs ? await readDisk(nodefs) : (await findDisk(candidates))?.reading;
   // A laptop may have no /proc, and the machine that the paths lead to may not be this one.
   const own = paths.procfs === '/proc';

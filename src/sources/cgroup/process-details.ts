@@ -10,12 +10,13 @@ export function addProcessDetails(
   procfs: string,
   files: KernelFiles,
 ): void {
-  const first = stats.pids?.[0];
+  const first = level === 'root' ? '1' : stats.pids?.[0];
   // A pod's containers share its sandbox's network.
   if (groups.has('network') && (level === 'sandbox' || level === 'root')) {
-    stats.interfaces = readInterfaces(procfs, files, level === 'root' ? '1' : first);
+    stats.interfaces = readInterfaces(procfs, files, first);
   }
   if (!groups.has('processes') || !stats.pids) return;
   Object.assign(stats, countDescriptors(procfs, files, stats.pids));
-  if (level === 'sandbox' || level === 'container') stats.maxOpenFiles = readMaxOpenFiles(procfs, files, first);
+  if (level === 'root' || level === 'sandbox' || level === 'container')
+    stats.maxOpenFiles = readMaxOpenFiles(procfs, files, first);
 }
