@@ -16,7 +16,7 @@ export const STYLE: Markup = html`<style>
 }
 * { box-sizing: border-box; }
 body {
-  max-width: 1180px; margin: 0 auto; padding: 24px 20px 40px; background: var(--page); color: var(--text);
+  max-width: 1400px; margin: 0 auto; padding: 24px 20px 40px; background: var(--page); color: var(--text);
   font: 14px/1.45 system-ui, sans-serif; font-variant-numeric: tabular-nums; overflow-wrap: anywhere;
 }
 h1, h2, h3, p, dl, dd, ul { margin: 0; }
@@ -36,7 +36,7 @@ small, th, dt, header p { color: var(--faint); }
   background: color-mix(in srgb, var(--tone) 9%, var(--card));
 }
 
-.signals { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(260px, 100%), 1fr)); gap: 12px; }
+.signals { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(255px, 100%), 1fr)); gap: 12px; }
 .signal { display: flex; flex-direction: column; padding: 12px 14px 0; overflow: hidden; }
 .signal:not(.good) { border-color: var(--tone); }
 .signal p { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 6px; }
