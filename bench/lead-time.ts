@@ -10,8 +10,8 @@ const { values } = parseArgs({
   options: {
     // The forecast was tuned on seeds below 1,000.
     'first-seed': { type: 'string', default: '5000' },
-    seeds: { type: 'string', default: '20' },
-    'healthy-seeds': { type: 'string', default: '10' },
+    seeds: { type: 'string', default: '50' },
+    'healthy-seeds': { type: 'string', default: '30' },
     only: { type: 'string', default: '' },
     'alerts.config.file': { type: 'string' },
     verbose: { type: 'boolean', default: false },
