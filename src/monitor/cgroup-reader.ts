@@ -26,6 +26,7 @@ export class CgroupReader {
   private readonly seesProcesses: boolean;
   private readonly selections = new Map<CgroupLevel, Selection | undefined>();
   private readonly oomTally = new OomTally();
+  private readonly created = new WeakMap<NamedCgroup, number | undefined>();
   private readonly vmstat: KernelFile;
 
   constructor(context: Context, hierarchy: Hierarchy) {
@@ -50,12 +51,20 @@ export class CgroupReader {
       let { startTimeSeconds } = cgroup;
       if (selection.detail === DETAIL.full) {
         if (this.seesProcesses) addProcessDetails(stats, cgroup.level, options.groups, options.paths.procfs, files);
-        startTimeSeconds ??= this.hierarchy.createdSeconds(cgroup.id);
+        startTimeSeconds ??= this.createdSeconds(cgroup);
       }
       readings.push({ cgroup, detail: selection.detail, stats, startTimeSeconds });
     }
     if (options.groups.has('oom')) this.countOomKills(readings);
     return { readings, complete };
+  }
+
+  /** Only a service's cgroup is made again under its old name. */
+  private createdSeconds(cgroup: NamedCgroup): number | undefined {
+    if (cgroup.level === 'system' || !this.created.has(cgroup)) {
+      this.created.set(cgroup, this.hierarchy.createdSeconds(cgroup.id));
+    }
+    return this.created.get(cgroup);
   }
 
   private countOomKills(readings: readonly Reading[]): void {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Hardware } from '../model/capacity.ts';
@@ -8,6 +9,8 @@ import type { HostPaths } from './host-paths.ts';
 import type { KernelFiles } from './kernel-files.ts';
 import { integerAt } from './kernel-text.ts';
 import { parseCpuTopology, parseDiskstats, parseMountedDevices } from './procfs.ts';
+
+const FIRMWARE_ID = 'class/dmi/id/product_uuid';
 
 /** The online logical processors. */
 function readCores({ sysfs, procfs }: HostPaths, files: KernelFiles): number | undefined {
@@ -65,11 +68,14 @@ export function readMachineDetails(
   const id = (known: string | undefined, root: string, path: string): string =>
     known ?? files.readOnce(join(root, path))?.trim() ?? '';
   const topology = parseCpuTopology(files.readOnce(join(paths.procfs, 'cpuinfo')) ?? '');
+  const machineId = id(node?.ids.machine_id, paths.rootfs, 'etc/machine-id');
+  // cAdvisor gives the machine's id where the firmware has none.
+  const hasFirmwareId = node !== undefined || existsSync(join(paths.sysfs, FIRMWARE_ID));
   return {
     ids: {
       boot_id: id(node?.ids.boot_id, paths.procfs, 'sys/kernel/random/boot_id'),
-      machine_id: id(node?.ids.machine_id, paths.rootfs, 'etc/machine-id'),
-      system_uuid: id(node?.ids.system_uuid, paths.sysfs, 'class/dmi/id/product_uuid'),
+      machine_id: machineId,
+      system_uuid: hasFirmwareId ? id(node?.ids.system_uuid, paths.sysfs, FIRMWARE_ID) : machineId,
     },
     cores: readCores(paths, files),
     physicalCores: topology.physicalCores,

@@ -63,7 +63,7 @@ export class Hierarchy {
       let handle = handles.get(file);
       if (!handle) {
         // v1 lists a cgroup's processes once for each open of the file.
-        const keep = this.live && file !== PROCESS_LIST;
+        const keep = this.live && (this.version === 'v2' || file !== PROCESS_LIST);
         handles.set(file, (handle = kernelFile(join(this.mounts[file.controller], id, file.name), keep)));
       }
       const text = this.files.read(handle);
@@ -93,9 +93,12 @@ export class Hierarchy {
     return this.files.list(this.folder(id), 'folders');
   }
 
-  /** The time on the cgroup's folder, which is where cAdvisor finds when it was made. */
+  /** When a cgroup was made, found as cAdvisor does: a child moves the folder's time, but not that of this file. */
   createdSeconds(id: string): number | undefined {
-    const stats = this.live ? statSync(this.folder(id), { throwIfNoEntry: false }) : undefined;
-    return stats && Math.floor(stats.mtimeMs / 1000);
+    if (!this.live) return undefined;
+    const times = ['', this.version === 'v1' ? 'cgroup.clone_children' : 'cgroup.events'].flatMap(
+      (name) => statSync(join(this.folder(id), name), { throwIfNoEntry: false })?.mtimeMs ?? [],
+    );
+    return times.length > 0 ? Math.floor(Math.min(...times) / 1000) : undefined;
   }
 }
