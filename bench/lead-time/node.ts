@@ -164,7 +164,7 @@ export class SimulatedNode {
   }
 
   #kubelet(clock: number, diskAvailable: number): void {
-    if (clock % 60 === 7) this.#imageBytes = IMAGES_REPORTED * (this.imagesInUse + this.imagesUnused);
+    if (clock % 75 === 7) this.#imageBytes = IMAGES_REPORTED * (this.imagesInUse + this.imagesUnused);
     if (clock % 300 === 3 && diskAvailable < 0.16 * this.disk) {
       this.imagesUnused = Math.max(this.imagesUnused - (0.2 * this.disk - diskAvailable), 0);
     }

@@ -37,8 +37,11 @@ export class CgroupReader {
     this.vmstat = kernelFile(join(procfs, 'vmstat'), isKernelFilesystem(procfs));
   }
 
-  /** `complete` is false when a cgroup could not be read at all, which mostly means that it has gone. */
-  read(cgroups: readonly NamedCgroup[]): { readings: Reading[]; complete: boolean } {
+  /**
+   * `complete` is false when a cgroup could not be read at all, which mostly means that it has gone. The processes of
+   * the cgroup `closed` are not looked into.
+   */
+  read(cgroups: readonly NamedCgroup[], closed: string | undefined): { readings: Reading[]; complete: boolean } {
     const { options, files } = this.context;
     const readings: Reading[] = [];
     let complete = true;
@@ -50,7 +53,8 @@ export class CgroupReader {
       if (!stats) continue;
       let { startTimeSeconds } = cgroup;
       if (selection.detail === DETAIL.full) {
-        if (this.seesProcesses) addProcessDetails(stats, cgroup.level, options.groups, options.paths.procfs, files);
+        if (this.seesProcesses && cgroup.id !== closed)
+          addProcessDetails(stats, cgroup.level, options.groups, options.paths.procfs, files);
         startTimeSeconds ??= this.createdSeconds(cgroup);
       }
       readings.push({ cgroup, detail: selection.detail, stats, startTimeSeconds });

@@ -16,7 +16,7 @@ const KUBELET_CERTIFICATE = '/var/lib/kubelet/pki/kubelet.crt';
 const DEADLINE_SECONDS = 20;
 /** A refusal lasts until somebody changes a role, and each one is a line in an audit log. */
 const REFUSED_REST_SECONDS = 300;
-const PODS_PACE: Pace = { intervalSeconds: 60, longestRetrySeconds: 30, shortestGapSeconds: 2 };
+const PODS_PACE: Pace = { intervalSeconds: 75, longestRetrySeconds: 30, shortestGapSeconds: 2 };
 const NODE_PACE: Pace = { intervalSeconds: 300, longestRetrySeconds: 300, shortestGapSeconds: 10 };
 
 /** What the rest of the monitor has found out about this node. */

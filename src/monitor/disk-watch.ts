@@ -56,7 +56,9 @@ export class DiskWatch {
       if (this.context.options.diskPaths[disk] || watched.searching || (kubelet && !wanted && watched.path)) return;
       const other = apart ? kubelet?.[disk === 'nodefs' ? 'imagefs' : 'nodefs'] : undefined;
       watched.searching = true;
-      const found = await findDisk(candidates[disk], (reading) => !wanted || isFilesystem(reading, wanted, other));
+      // One disk is read through one path, which makes one call a second do for both.
+      const paths = kubelet && !apart ? [...candidates.nodefs, ...candidates.imagefs] : candidates[disk];
+      const found = await findDisk(paths, (reading) => !wanted || isFilesystem(reading, wanted, other));
       if (found?.path !== watched.path) this.context.log.debug('Chose a path for a disk', { disk, path: found?.path });
       watched.path = found?.path;
       watched.last = found && { at: this.context.now(), reading: found.reading };

@@ -8,7 +8,7 @@ import { Reporter } from './reporter.ts';
 import { type Moment, Sampler } from './sampler.ts';
 import { Sources } from './sources.ts';
 
-/** A sample waits this long for the disks, and then goes by their last reading. */
+/** The first sample waits this long for the disks. */
 const DISK_PATIENCE_SECONDS = 0.25;
 
 export const monotonicSeconds: Clock = () => performance.now() / 1000;
@@ -44,21 +44,23 @@ export class Monitor implements Reports {
   /** Gives every source its first chance, and takes a sample. */
   async warmUp(): Promise<void> {
     await this.poll();
-    await this.sample();
+    await within(DISK_PATIENCE_SECONDS, this.sources.disks.sample());
+    this.sample();
   }
 
   start(onSample: () => void): void {
     const tick = async (): Promise<void> => {
-      void this.poll();
-      await this.sample();
-      if (this.timer) onSample();
+      // Waiting for the disks would wake this thread twice a second, so a sample goes by their last reading.
+      const started = Promise.all([this.sources.disks.sample(), this.poll()]);
+      this.sample();
+      onSample();
+      await started;
     };
     this.timer = setInterval(() => void tick().catch((error: unknown) => this.reportBug(error)), 1000);
   }
 
   stop(): void {
     clearInterval(this.timer);
-    this.timer = undefined;
   }
 
   latest(): Report {
@@ -75,9 +77,8 @@ export class Monitor implements Reports {
     return this.sources.poll().catch((error: unknown) => this.reportBug(error));
   }
 
-  private async sample(): Promise<void> {
-    const { disks, workloads, summary } = this.sources;
-    await within(DISK_PATIENCE_SECONDS, disks.sample());
+  private sample(): void {
+    const { workloads, summary } = this.sources;
     this.moment = undefined;
     this.collector.run(() => {
       this.moment = this.sampler.sample();

@@ -8,6 +8,7 @@ import {
   type KubeletConfiguration,
 } from '../model/config/configuration.ts';
 import type { KubeletSettings } from '../model/config/settings.ts';
+import { memo } from '../model/last-result.ts';
 import type { ConfigSource } from '../model/report.ts';
 import type { JsonClient } from '../sources/cluster/json-client.ts';
 import { configFileOf, loadKubeletConfiguration } from '../sources/kubelet-files.ts';
@@ -41,6 +42,7 @@ export class SettingsWatch {
   private readonly context: Context;
   private readonly cluster: Cluster;
   private readonly cgroups: CgroupMap;
+  private readonly decoded = memo<KubeletConfiguration>();
   private stamped: { readonly process: KubeletProcess; readonly version: string | undefined } | undefined;
   /** The run of the kubelet that `known` describes, and the version that it was read for. */
   private knownFor: { readonly process: KubeletProcess | undefined; readonly version: string | undefined } | undefined;
@@ -109,7 +111,10 @@ export class SettingsWatch {
         path: '/configz',
         permission: 'get on nodes/configz (before Kubernetes 1.33, nodes/proxy)',
         maxMebibytes: 1,
-        decode: (body) => configurationFromConfigz(body, parseKubeletVersion(this.version), process?.args),
+        decode: (body) =>
+          this.decoded([JSON.stringify(body), this.version, process], () =>
+            configurationFromConfigz(body, parseKubeletVersion(this.version), process?.args),
+          ),
       });
       this.adopt('configz', configuration);
     } catch (error) {

@@ -24,7 +24,7 @@ const REVIEW_SECONDS = 10;
 const DISK_SEARCH_SECONDS = 60;
 /** Longer than the kubelet keeps a figure in its cache. */
 const RECENT_READINGS = 30;
-const HOST_PACE: Pace = { intervalSeconds: 30, longestRetrySeconds: 30, shortestGapSeconds: 0 };
+const HOST_PACE: Pace = { intervalSeconds: 60, longestRetrySeconds: 30, shortestGapSeconds: 0 };
 
 /** Every source, wired to those that it depends on. Each holds its latest reading. */
 export class Sources {

@@ -5,9 +5,10 @@ import { SUMMARY } from '../sources/cluster/summary.ts';
 import { type Pace, Poller } from '../sources/poller.ts';
 import type { Context } from './context.ts';
 
-const PACE: Pace = { intervalSeconds: 60, longestRetrySeconds: 30, shortestGapSeconds: 15 };
+/** A summary costs the kubelet as much as a scrape of its cAdvisor, and it measures volumes only every 60 to 120 s. */
+const PACE: Pace = { intervalSeconds: 75, longestRetrySeconds: 30, shortestGapSeconds: 15 };
 /** Its measurements are dropped once two polls in a row have brought nothing newer. */
-const STALE_SECONDS = 150;
+const STALE_SECONDS = 180;
 
 /** What a summary is compared with. */
 export interface Comparison {

@@ -54,14 +54,17 @@ export class Workloads {
   }
 
   read(): readonly CgroupReading[] {
-    const { hierarchy, tree } = this.sources.cgroups.require();
+    const { hierarchy, landmarks, tree } = this.sources.cgroups.require();
+    // The runtime has a shim for each pod, and cAdvisor counts their descriptors only when given --runtime-cgroups.
+    const closed = this.sources.settings()?.runtimeCgroups ? undefined : landmarks.runtime;
+    const readAll = (): ReturnType<CgroupReader['read']> => this.reader(hierarchy).read(this.named(tree.nodes), closed);
     this.watch(true);
     const { nodes } = tree;
-    const first = this.reader(hierarchy).read(this.named(nodes));
+    const first = readAll();
     if (first.complete) return first.readings;
     // One cgroup may have gone as another came, which leaves the count as it was.
     tree.walk();
-    const { readings } = tree.nodes === nodes ? first : this.reader(hierarchy).read(this.named(tree.nodes));
+    const { readings } = tree.nodes === nodes ? first : readAll();
     if (readings.length === 0) throw new Error(`no cgroup in ${hierarchy.folder('/')} can be read`);
     return readings;
   }

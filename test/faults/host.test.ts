@@ -154,7 +154,7 @@ test('steps of the clock change no age, forecast or poll', async () => {
     const { capture, kubelet, exporter } = await replayNode();
     for (const shiftSeconds of shifts) {
       if (shiftSeconds) await exporter.tell({ shiftSeconds });
-      for (let second = 0; second < 25; second++) {
+      for (let second = 0; second < 30; second++) {
         capture.edit('/sys/fs/cgroup/memory.stat', (text) =>
           text.replace(/^anon (\d+)/, (_, n) => `anon ${Number(n) + 2 ** 24}`),
         );

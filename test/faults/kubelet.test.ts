@@ -33,7 +33,8 @@ test.for([
     const said = `${how}`;
     const logged = exporter.logLines().length;
     kubelet.misbehave(how);
-    await exporter.pass(90);
+    // An interval between polls, and the deadline of a request.
+    await exporter.pass(100);
     const during = await exporter.scrape();
     expect(lasting(during), said).toEqual(before);
     expect(failing(during), said).toEqual(KUBELETS);

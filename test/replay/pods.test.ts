@@ -30,10 +30,10 @@ test('a new pod is named within seconds and ranked, and one that goes is gone fr
   expect(Object.values(ranks).sort((a, b) => a - b)).toEqual([1, 2, 3, 4, 5, 6]);
 });
 
-test('a quiet node asks the kubelet about once a minute, and churn does not make it hammer', async () => {
+test('a quiet node asks the kubelet every 75 s, and churn does not make it hammer', async () => {
   const { capture, kubelet, exporter } = await replayNode();
   await exporter.pass(290);
-  expect([kubelet.count('/pods'), kubelet.count('/stats/summary')]).toEqual([5, 5]);
+  expect([kubelet.count('/pods'), kubelet.count('/stats/summary')]).toEqual([4, 4]);
   expect(kubelet.count('/configz')).toBeLessThanOrEqual(10);
 
   kubelet.requests.length = 0;

@@ -27,13 +27,14 @@ globalThis.Date = class extends RealDate {
   }
 };
 
-/** The ends of the requests that began in this second. */
-const exchanges = [];
+/** The ends of the requests that are under way. */
+const exchanges = new Set();
 for (const client of ['node:http', 'node:https'].map((name) => process.getBuiltinModule(name))) {
   const { get } = client;
   client.get = (...args) => {
     const request = get(...args);
-    exchanges.push(new Promise((resolve) => request.once('close', resolve)));
+    const ended = new Promise((resolve) => request.once('close', resolve)).then(() => exchanges.delete(ended));
+    exchanges.add(ended);
     return request;
   };
 }
@@ -48,7 +49,7 @@ async function tick() {
   }
   await nextTurn();
   // A server that answers takes no time on this clock, and neither does the disk.
-  if (exchanges.length > 0) await Promise.race([Promise.all(exchanges.splice(0)), sleep(60)]);
+  if (exchanges.size > 0) await Promise.race([Promise.all(exchanges), sleep(50)]);
   do await nextTurn();
   while (process.getActiveResourcesInfo().some((kind) => /FSReq|CloseReq/.test(kind)));
 }

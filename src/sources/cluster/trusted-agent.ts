@@ -80,7 +80,7 @@ function connectVerified(
  */
 export function trustedAgent(trust: () => Trust, handshakeSeconds: number): Agent {
   const { Agent } = process.getBuiltinModule('node:https');
-  return Object.assign(new Agent({ keepAlive: true, maxFreeSockets: 2 }), {
+  return Object.assign(new Agent({ keepAlive: true }), {
     createConnection: (options: RequestOptions, done: (error: Error | null, socket: Duplex) => void) =>
       connectVerified(options, trust(), handshakeSeconds, done),
   });
