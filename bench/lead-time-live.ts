@@ -41,10 +41,11 @@ async function play({ name, kubelet, workload, steps }: LiveScenario): Promise<v
   // The first has both paths, as in use. The second shows when the twin that is muted there would have paged.
   const both = await startAlertmanager(`${webhook.url}/both`, { host: HOST });
   const scraped = await startAlertmanager(`${webhook.url}/prometheus`);
+  await testnode('kubelet', file(kubelet));
+  // Before Prometheus starts, or it would scrape the exporter that remembers the last scenario.
+  await run('bench/on-node.sh', 'headroom', `--alertmanager.url=${both.url}`, '--alertmanager.label=cluster=test');
   const prometheus = await startRuleServer([EXPORTER], [both.url, scraped.url], '15s');
   try {
-    await testnode('kubelet', file(kubelet));
-    await run('bench/on-node.sh', 'headroom', `--alertmanager.url=${both.url}`, '--alertmanager.label=cluster=test');
     while ((await prometheus.query('headroom_eviction_threshold')).length === 0) await sleep(1000);
     const start = Date.now();
     await testnode('kubectl', 'create', '-f', file(JSON.stringify(workload)));

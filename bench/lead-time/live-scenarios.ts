@@ -30,7 +30,8 @@ const labels = { app: 'web' };
 const ROLLED_OUT = 'rollout status deployment/web --timeout=8m';
 
 export const LIVE_SCENARIOS: readonly LiveScenario[] = [
-  fatal('Leak of 25 MiB/s, default thresholds', RESERVED, 'leak', 'memory 5000 25'),
+  fatal('Leak of 25 MiB/s, nothing reserved', 'maxPods: 110\n', 'leak', 'memory 5000 25'),
+  fatal('Leak, 384Mi reserved', RESERVED, 'leak', 'memory 5000 25'),
   fatal('Leak, 500Mi threshold', `${RESERVED}evictionHard: {memory.available: 500Mi}\n`, 'leak', 'memory 5000 25'),
   fatal('Leak, 1.5Gi reserved', 'kubeReserved: {memory: 1536Mi}\n', 'leak', 'memory 5000 25'),
   {

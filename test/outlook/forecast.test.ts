@@ -108,6 +108,11 @@ describe('a pod that takes 25 MiB a second', () => {
     expect(atRisk(after80s('480Mi', leak()))).toEqual([[MEMORY, 30, 'large']]);
   });
 
+  it("is not given another signal's time once its threshold is crossed", () => {
+    const node = after80s('480Mi', leak()).play(32, (second) => leak()(80 + second));
+    expect(node.risk(MEMORY)).toMatchObject({ seconds: Infinity, crossing: { consequence: 'eviction' } });
+  });
+
   it('still ends in an OOM kill when page cache makes the threshold look nearer', () => {
     expect(atRisk(after80s('100Mi', leak({}, 600 * MIB)))).toEqual([[KERNEL, 38, 'leak']]);
   });

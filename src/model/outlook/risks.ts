@@ -80,7 +80,7 @@ export function risksOf(
     for (const member of members) if (!memory && member.firm) seconds = Math.min(seconds, member.seconds);
     seconds = Math.ceil(seconds);
     // The kubelet is evicting already, and the crossing says so.
-    if (seconds === 0 && crossing?.consequence === 'eviction') seconds = Infinity;
+    if ((seconds === 0 || nearest.margin < 0) && crossing?.consequence === 'eviction') seconds = Infinity;
 
     let pod: Risk['pod'];
     if (crossing || seconds < Infinity || ratio < NEAR_RATIO) {
