@@ -53,6 +53,8 @@ export interface PodStats {
   readonly pod: string;
   readonly workingSetBytes: number | undefined;
   readonly processes: number | undefined;
+  /** It is young, and figures that it will soon have are missing. */
+  readonly starting: boolean;
   readonly ephemeral: StorageUse;
   readonly containers: readonly ContainerStats[];
   readonly volumes: readonly VolumeStats[];

@@ -32,7 +32,7 @@ export const volume = (name: string, usedBytes: number, claim = '') => ({ name, 
 
 export function podStats(name: string, rest: Partial<PodStats> = {}): PodStats {
   const figures = { workingSetBytes: undefined, processes: undefined, ephemeral: use(), containers: [], volumes: [] };
-  return { namespace: 'shop', pod: name, ...figures, ...rest };
+  return { namespace: 'shop', pod: name, starting: false, ...figures, ...rest };
 }
 
 /** A cgroup v2 node of 4 GiB: 1 GiB anonymous, 1 GiB of page cache of which a quarter is inactive, 512 MiB the kernel's. */

@@ -198,7 +198,7 @@ describe('identity', () => {
 
 it('knows which pods have left, and which are newer than the summary', () => {
   const arrivals = new PodArrivals();
-  const known = new Map([['old', {}]]);
+  const known = new Map([['old', podStats('old')]]);
   arrivals.update(cgroups('old'), known, known, 0, 0);
   expect(arrivals.update(cgroups('new'), known, known, 0, 10)).toEqual({
     departed: new Set(['old']),
@@ -208,4 +208,13 @@ it('knows which pods have left, and which are newer than the summary', () => {
     departed: new Set(),
     unmeasured: new Set(),
   });
+});
+
+it('does not take a pod that was starting for one that the kubelet cannot measure', () => {
+  const stats = new Map([
+    ['young', podStats('young', { starting: true })],
+    ['old', podStats('old')],
+  ]);
+  const nodes = [...cgroups('young'), ...cgroups('old')];
+  expect(new PodArrivals().update(nodes, stats, stats, 0, 0).unmeasured).toEqual(new Set(['young']));
 });

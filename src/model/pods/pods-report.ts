@@ -53,7 +53,7 @@ function fromSummary(
   version: KubeletVersion | undefined,
 ): PodsReport & { readonly processRankings: readonly Ranking[] } {
   if (!stats) return { rankings: [], processRankings: [], margins: [], storage: [] };
-  const measured = active.filter((pod) => stats.has(pod.uid) || !unmeasured.has(pod.uid));
+  const measured = active.filter((pod) => !unmeasured.has(pod.uid));
   const processes = (pod: Pod): number | undefined => stats.get(pod.uid)?.processes;
   return {
     rankings: layout && stats.size > 0 ? rankByDisk(measured, stats, layout) : [],

@@ -1,11 +1,12 @@
 import type { CgroupNode } from '../cgroups.ts';
+import type { PodStats } from '../readings.ts';
 
-type Known = ReadonlyMap<string, unknown> | undefined;
+type Known<Value = unknown> = ReadonlyMap<string, Value> | undefined;
 
 export interface Presence {
   /** Pods whose cgroup was there and has gone, which the list and the summary may not know yet. */
   readonly departed: ReadonlySet<string>;
-  /** Pods that came after the summary. The kubelet has their stats and we do not, so it ranks them and we cannot. */
+  /** Pods too new for the summary. The kubelet has their stats and we do not, so it ranks them and we cannot. */
   readonly unmeasured: ReadonlySet<string>;
 }
 
@@ -17,7 +18,7 @@ export class PodArrivals {
   private readonly arrivedAt = new Map<string, number>();
   private started = false;
 
-  update(nodes: readonly CgroupNode[], list: Known, stats: Known, statsAt: number, now: number): Presence {
+  update(nodes: readonly CgroupNode[], list: Known, stats: Known<PodStats>, statsAt: number, now: number): Presence {
     const present = new Set(nodes.flatMap(({ podUid }) => podUid ?? []));
     for (const uid of present) if (!this.arrivedAt.has(uid)) this.arrivedAt.set(uid, this.started ? now : -Infinity);
     this.started = true;
@@ -25,7 +26,7 @@ export class PodArrivals {
     const unmeasured = new Set<string>();
     for (const [uid, at] of this.arrivedAt) {
       if (present.has(uid)) {
-        if (!stats?.has(uid) && at + WARM_UP_SECONDS > statsAt) unmeasured.add(uid);
+        if (stats?.get(uid)?.starting ?? at + WARM_UP_SECONDS > statsAt) unmeasured.add(uid);
       } else if (list?.has(uid) || stats?.has(uid)) departed.add(uid);
       else this.arrivedAt.delete(uid);
     }

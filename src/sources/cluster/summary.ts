@@ -2,6 +2,11 @@ import type { DiskReading, MemoryStats, PodStats, StorageUse, Summary } from '..
 import { count, isObject, type Json, object, objects, text } from './json.ts';
 import type { Resource } from './json-client.ts';
 
+/** cAdvisor has measured a new pod's containers by this age. */
+const STARTING_SECONDS = 45;
+
+const seconds = (time: unknown): number => Date.parse(text(time) ?? '') / 1000;
+
 function memory(stats: unknown): MemoryStats {
   const { availableBytes, workingSetBytes, rssBytes } = object(stats);
   return { availableBytes: count(availableBytes), workingSetBytes: count(workingSetBytes), rssBytes: count(rssBytes) };
@@ -27,15 +32,19 @@ function use(stats: unknown): StorageUse {
   return { usedBytes: count(usedBytes), inodesUsed: count(inodesUsed) };
 }
 
-function podStats(pod: Json): [uid: string, stats: PodStats][] {
+/** `now` is on the kubelet's clock. */
+function podStats(pod: Json, now: number): [uid: string, stats: PodStats][] {
   const reference = object(pod.podRef);
   const [uid, namespace, name] = [text(reference.uid), text(reference.namespace), text(reference.name)];
   if (!uid || !namespace || !name) return [];
+  const workingSetBytes = count(object(pod.memory).workingSetBytes);
+  const processes = count(object(pod.process_stats).process_count);
   const stats: PodStats = {
     namespace,
     pod: name,
-    workingSetBytes: count(object(pod.memory).workingSetBytes),
-    processes: count(object(pod.process_stats).process_count),
+    workingSetBytes,
+    processes,
+    starting: !(workingSetBytes && processes) && now - seconds(pod.startTime) < STARTING_SECONDS,
     ephemeral: use(pod['ephemeral-storage']),
     containers: objects(pod.containers).map((container) => ({
       name: text(container.name) ?? '',
@@ -67,7 +76,7 @@ function decode(body: unknown): Summary {
     imageBytes: use(imageFs).usedBytes,
     maxPids: count(rlimit.maxpid),
     tasks: count(rlimit.curproc),
-    pods: new Map(objects(pods).flatMap(podStats)),
+    pods: new Map(objects(pods).flatMap((pod) => podStats(pod, seconds(object(node.memory).time)))),
   };
 }
 
