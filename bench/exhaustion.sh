@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Exhausts the test node's memory, pids and disk in turn, and prints how the exporter and its peers fared.
-# Arguments name the scenarios to run; all by default. Needs helm on PATH, and takes about ten minutes.
+# Arguments name the scenarios to run; all by default. Needs helm on PATH, and takes about seven minutes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,6 +9,8 @@ export E2E_IMAGE=localhost/headroom-exporter:exhaustion
 trap '$testnode down' EXIT
 $testnode up --pid-max 3000
 $testnode build . $E2E_IMAGE >&2
+# systemd would hold each container to 15% of the pids.
+$testnode ssh 'echo DefaultTasksMax=infinity >>/etc/systemd/system.conf && systemctl daemon-reexec'
 $testnode ssh systemctl start prometheus-node-exporter
 KUBELET_CERTIFICATE=$($testnode ssh cat /var/lib/kubelet/pki/kubelet.crt) $testnode run npx tsx bench/exhaustion.ts "$@"
 echo
