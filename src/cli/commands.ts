@@ -7,6 +7,7 @@ import { parseKubeletVersion } from '../sources/kubelet-version.ts';
 import type { CommandLine } from './command-line.ts';
 import type { Command } from './flags.ts';
 import { monitorOptions } from './monitor-options.ts';
+import { withSmallHeap } from './small-heap.ts';
 
 export interface Invocation {
   readonly line: CommandLine;
@@ -36,7 +37,7 @@ async function readOnce(options: MonitorOptions, log: Logger): Promise<Report> {
 export const RUN: Readonly<Record<Command, (invocation: Invocation) => Promise<Outcome>>> = {
   serve: async ({ line, env, log }) => {
     const options = monitorOptions(line, env);
-    await (await import('./serve.ts')).serve(line, options, log);
+    await withSmallHeap(async () => (await import('./serve.ts')).serve(line, options, log));
     return { text: '', exitCode: 0 };
   },
 
