@@ -30,3 +30,8 @@ export function bytes(value: unknown): number | undefined {
   const quantity = typeof value === 'string' ? parseQuantity(value) : undefined;
   return quantity === undefined ? undefined : quantityValue(quantity);
 }
+
+/** A timestamp in Unix time, or NaN. */
+export function unixSeconds(value: unknown): number {
+  return Date.parse(text(value) ?? '') / 1000;
+}

@@ -1,5 +1,5 @@
 import type { ContainerInstance, ContainerSpec, Pod, Resources, VolumeSpec } from '../../model/readings.ts';
-import { bytes, count, isObject, type Json, object, objects, text } from './json.ts';
+import { bytes, count, isObject, type Json, object, objects, text, unixSeconds } from './json.ts';
 import type { Resource } from './json-client.ts';
 
 /** The pod labels to keep: each key, by its metric label name. */
@@ -41,7 +41,7 @@ function instances(status: Json, containers: readonly Json[]): ContainerInstance
   // While a container waits to be restarted, its status names the run that ended twice.
   return runs.slice(0, status.containerID === previous.containerID ? 1 : 2).flatMap((run) => {
     const id = text(text(run.reference)?.replace(/^.*:\/\//, ''));
-    const startTimeSeconds = count(Date.parse(text(run.startedAt) ?? '') / 1000);
+    const startTimeSeconds = count(unixSeconds(run.startedAt));
     return id ? { id, name, image, attempt: run.attempt, startTimeSeconds } : [];
   });
 }

@@ -1,11 +1,9 @@
 import type { DiskReading, MemoryStats, PodStats, StorageUse, Summary } from '../../model/readings.ts';
-import { count, isObject, type Json, object, objects, text } from './json.ts';
+import { count, isObject, type Json, object, objects, text, unixSeconds } from './json.ts';
 import type { Resource } from './json-client.ts';
 
 /** cAdvisor has measured a new pod's containers by this age. */
 const STARTING_SECONDS = 45;
-
-const seconds = (time: unknown): number => Date.parse(text(time) ?? '') / 1000;
 
 function memory(stats: unknown): MemoryStats {
   const { availableBytes, workingSetBytes, rssBytes } = object(stats);
@@ -44,7 +42,7 @@ function podStats(pod: Json, now: number): [uid: string, stats: PodStats][] {
     pod: name,
     workingSetBytes,
     processes,
-    starting: !(workingSetBytes && processes) && now - seconds(pod.startTime) < STARTING_SECONDS,
+    starting: !(workingSetBytes && processes) && now - unixSeconds(pod.startTime) < STARTING_SECONDS,
     ephemeral: use(pod['ephemeral-storage']),
     containers: objects(pod.containers).map((container) => ({
       name: text(container.name) ?? '',
@@ -67,6 +65,7 @@ function decode(body: unknown): Summary {
   const system = (name: string): Json => object(objects(node.systemContainers).find((entry) => entry.name === name));
   const { imageFs, containerFs } = object(node.runtime);
   const rlimit = object(node.rlimit);
+  const now = unixSeconds(object(node.memory).time);
   return {
     nodeName: text(node.nodeName),
     kubeletStart: text(system('kubelet').startTime),
@@ -76,7 +75,7 @@ function decode(body: unknown): Summary {
     imageBytes: use(imageFs).usedBytes,
     maxPids: count(rlimit.maxpid),
     tasks: count(rlimit.curproc),
-    pods: new Map(objects(pods).flatMap((pod) => podStats(pod, seconds(object(node.memory).time)))),
+    pods: new Map(objects(pods).flatMap((pod) => podStats(pod, now))),
   };
 }
 
