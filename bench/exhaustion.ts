@@ -5,7 +5,7 @@ import { humanAmount } from '../src/humanize.ts';
 import { startReceiver } from '../test/support/alertmanager.ts';
 import { parseExposition } from '../test/support/exposition.ts';
 import { create, createNamespace, install, kubectl, NAMESPACE, setting } from '../test/e2e/cluster.ts';
-import { INTERVAL_SECONDS, type Scrape, scraper, TIMEOUT_SECONDS } from './exhaustion/scraper.ts';
+import { INTERVAL_SECONDS, periodicScraper, type Scrape, TIMEOUT_SECONDS } from './exhaustion/scraper.ts';
 
 const [HOST, NODE] = ['10.77.0.1', '10.77.0.2'];
 const MiB = 2 ** 20;
@@ -72,16 +72,16 @@ await createNamespace(NAMESPACE);
 await install(`alertmanager.urls={${receiver.url}}`);
 const pod = await exporterPod();
 const { user } = JSON.parse(readFileSync(setting('KUBECONFIG', "the test node's"), 'utf8')).users[0];
-const exporter = scraper(`http://${pod.status.podIP}:10072/metrics`);
+const exporter = periodicScraper(`http://${pod.status.podIP}:10072/metrics`);
 const targets = {
   'headroom-exporter': exporter,
-  '/metrics/cadvisor': scraper(`https://${NODE}:10250/metrics/cadvisor`, {
+  '/metrics/cadvisor': periodicScraper(`https://${NODE}:10250/metrics/cadvisor`, {
     ca: setting('KUBELET_CERTIFICATE', "the kubelet's certificate"),
     servername: 'testnode',
     cert: atob(user['client-certificate-data']),
     key: atob(user['client-key-data']),
   }),
-  node_exporter: scraper(`http://${NODE}:9100/metrics`),
+  node_exporter: periodicScraper(`http://${NODE}:9100/metrics`),
 };
 for (const target of Object.values(targets)) await target.read();
 

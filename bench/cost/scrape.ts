@@ -1,12 +1,10 @@
 import { Agent as HttpAgent, get as httpGet } from 'node:http';
-import { Agent as HttpsAgent, get as httpsGet } from 'node:https';
+import { type AgentOptions, Agent as HttpsAgent, get as httpsGet } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 
-export interface Credentials {
-  readonly token: string;
-  readonly ca: string;
-  readonly servername: string;
+export interface Credentials extends Pick<AgentOptions, 'ca' | 'servername' | 'cert' | 'key'> {
+  readonly token?: string;
 }
 
 export interface Answer {
@@ -15,14 +13,17 @@ export interface Answer {
 }
 
 /** Asks as Prometheus does: with gzip, on a connection that is kept. */
-export function scraper(url: string, credentials?: Credentials): () => Promise<Answer> {
+export function scraper(url: string, credentials?: Credentials): (signal?: AbortSignal) => Promise<Answer> {
   const get = credentials ? httpsGet : httpGet;
   const agent = credentials ? new HttpsAgent({ keepAlive: true, ...credentials }) : new HttpAgent({ keepAlive: true });
-  const headers = { 'accept-encoding': 'gzip', ...(credentials && { authorization: `Bearer ${credentials.token}` }) };
-  return () =>
+  const headers = {
+    'accept-encoding': 'gzip',
+    ...(credentials?.token && { authorization: `Bearer ${credentials.token}` }),
+  };
+  return (signal) =>
     new Promise((resolve, reject) => {
       const start = performance.now();
-      get(url, { agent, headers }, (response) => {
+      get(url, { agent, headers, signal }, (response) => {
         if (response.statusCode !== 200) reject(new Error(`${url} answered ${response.statusCode}`));
         buffer(response).then((body) => {
           const text = (): string => String(response.headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body);

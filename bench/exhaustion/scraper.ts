@@ -1,7 +1,4 @@
-import http from 'node:http';
-import https from 'node:https';
-import { buffer } from 'node:stream/consumers';
-import { gunzipSync } from 'node:zlib';
+import { type Credentials, scraper } from '../cost/scrape.ts';
 
 export const INTERVAL_SECONDS = 5;
 /** Prometheus's default. */
@@ -14,20 +11,10 @@ export interface Scrape {
   text: string | undefined;
 }
 
-/** Scrapes a URL as Prometheus would, with gzip on kept connections, but without waiting for the scrape before. */
-export function scraper(url: string, tls?: https.AgentOptions) {
-  const client = tls ? https : http;
-  const agent = new client.Agent({ keepAlive: true, ...tls });
-
-  async function read() {
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) =>
-      client.get(url, { agent, signal, headers: { 'accept-encoding': 'gzip' } }, resolve).on('error', reject),
-    );
-    const body = await buffer(response);
-    if (response.statusCode !== 200) throw new Error(`${url}: status ${response.statusCode}`);
-    return (response.headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body).toString();
-  }
+/** Scrapes a URL at an interval, without waiting for the scrape before. */
+export function periodicScraper(url: string, credentials?: Credentials) {
+  const ask = scraper(url, credentials);
+  const read = async () => (await ask(AbortSignal.timeout(TIMEOUT_SECONDS * 1000))).text();
 
   async function scrape(): Promise<Scrape> {
     const startedAt = Date.now();
